@@ -1,0 +1,1 @@
+"""Says whether tuning a classifier's hyper-parameters will pay on a table."""

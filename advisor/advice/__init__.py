@@ -1,0 +1,1 @@
+"""Turns a description of a table into advice."""

@@ -1,0 +1,1 @@
+"""Finds datasets and measures them into the knowledge base."""

@@ -1,0 +1,21 @@
+"""The one family of errors that users are meant to read."""
+
+
+class AdvisorError(Exception):
+    """A refusal whose message names the cause and the fix. `code` is stable, for programs."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)  # both, so that the error survives pickling between processes
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class InputError(AdvisorError, ValueError):
+    """The table or an option can't be used."""
+
+
+class StoreError(AdvisorError):
+    """The knowledge base or a trained model can't be read or written."""

@@ -1,0 +1,1 @@
+"""Describes a table cheaply: meta-features, landmarkers and probes."""

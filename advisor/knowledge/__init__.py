@@ -1,0 +1,1 @@
+"""The knowledge base: shipped Parquet shards and the user's SQLite store, read as one."""

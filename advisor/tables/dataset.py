@@ -1,0 +1,74 @@
+"""A table as the rest of the product sees it: numbers, class codes, and what was decided on the way."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+MIN_CLASS_ROWS = 5
+
+Role = Literal["numeric", "categorical", "date", "ignored"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions:
+    """What the user says about a table. Each entry overrules a guess."""
+
+    target: str | None = None
+    ignore: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    group: str | None = None
+    time: str | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning for the user. `code` is stable, for programs."""
+
+    code: str
+    message: str
+    column: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Dataset:
+    values: np.ndarray  # float64, rows x features; NaN is a gap; a category holds its level's rank in sorted order
+    categorical: np.ndarray  # one bool per feature
+    labels: np.ndarray  # one index into class_names per row
+    class_names: tuple[str, ...]
+    feature_names: tuple[str, ...]
+    target: str
+    roles: dict[str, Role] = field(default_factory=dict)
+    rows_dropped: int = 0
+    groups: np.ndarray | None = None  # one integer per row, where rows must stay together
+    times: np.ndarray | None = None  # one number per row, where later rows are to be predicted from earlier
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.labels)
+
+    @property
+    def class_counts(self) -> np.ndarray:
+        return np.bincount(self.labels, minlength=len(self.class_names))
+
+    def content_hash(self) -> str:
+        """The dataset's identity in the knowledge base. Names and the file format play no part."""
+        digest = hashlib.sha256(str(self.values.shape).encode())
+        digest.update(self.categorical.astype(np.uint8).tobytes())
+        digest.update(self.labels.astype("<i8").tobytes())
+        for column in self.values.T:
+            # NaN and zero each have several bit patterns.
+            digest.update(np.where(np.isnan(column), np.inf, column + 0.0).astype("<f8").tobytes())
+        return digest.hexdigest()[:20]
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        return replace(
+            self,
+            values=self.values[rows],
+            labels=self.labels[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            times=None if self.times is None else self.times[rows],
+        )

@@ -1,0 +1,1 @@
+"""The measuring protocol: splits, metrics, fits under a deadline, and replayed searches."""

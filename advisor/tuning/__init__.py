@@ -1,0 +1,1 @@
+"""Runs a hyper-parameter search for the user."""
