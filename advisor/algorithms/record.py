@@ -1,0 +1,72 @@
+"""What the product knows about an algorithm."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from advisor.algorithms.space import Space, fixed_points, params_at
+from advisor.tables import Dataset
+from advisor.tables.preparation import encoded_width
+
+Params = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The facts about a table that scale a search space or a cost."""
+
+    rows: int
+    features: int
+    width: int  # columns after one-hot encoding
+    class_counts: tuple[int, ...]
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Shape":
+        counts = tuple(dataset.class_counts.tolist())
+        return cls(dataset.n_rows, dataset.values.shape[1], encoded_width(dataset), counts)
+
+    @property
+    def classes(self) -> int:
+        return len(self.class_counts)
+
+
+@dataclass(frozen=True)
+class CostModel:
+    """Rough CPU seconds of one fit, averaged over the search space. It plans work; it is never reported as advice."""
+
+    overhead: float
+    scale: float  # at 1,000 rows, 10 columns and two classes
+    rows_power: float
+    width_power: float
+    classes_power: float
+
+    def fit_seconds(self, shape: Shape) -> float:
+        size = (shape.rows / 1000) ** self.rows_power * (shape.width / 10) ** self.width_power
+        return (self.overhead + self.scale * size) * (shape.classes / 2) ** self.classes_power
+
+
+@dataclass(frozen=True, kw_only=True)
+class Algorithm:
+    name: str
+    module: str
+    estimator: str
+    fixed: Params = field(default_factory=dict)  # the seed, one thread and silence: all that the default is given
+    space: Callable[[Shape], Space]
+    n_settings: int
+    cost: CostModel
+    coverage_goal: tuple[int, int, int]  # datasets to measure: in all, with 2,000+ rows, with 10,000+ rows
+    has_probabilities: bool = True
+
+    @property
+    def search_trials(self) -> int:
+        """The length of the standard search."""
+        return self.n_settings * 3 // 4
+
+    def build(self, params: Params) -> Any:
+        return getattr(importlib.import_module(self.module), self.estimator)(**{**self.fixed, **params})
+
+    def trial_params(self, shape: Shape) -> list[Params]:
+        """The default, then the protocol's fixed settings, as keyword arguments of the estimator."""
+        space = self.space(shape)
+        return [{}, *(params_at(space, point) for point in fixed_points(self.n_settings))]

@@ -1,0 +1,54 @@
+"""Where datasets come from. A source lists candidates; nothing is read until a candidate is loaded."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from advisor.errors import InputError
+from advisor.knowledge.records import Provenance
+from advisor.tables import Dataset, TableOptions, load_dataset
+
+MANIFEST = "manifest.csv"
+TABLE_SUFFIXES = {".parquet", ".pq", ".csv", ".tsv", ".gz", ".xlsx", ".arff"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`fetch` is picklable: its first call is made in a worker that can be killed."""
+
+    name: str
+    fetch: Callable[[], tuple[Provenance, Dataset]]
+
+
+def _fetch_file(path: Path, name: str, entry: dict[str, str]) -> tuple[Provenance, Dataset]:
+    location = (entry.get(column) for column in ("source", "source_repo", "source_ref", "source_path"))
+    provenance = Provenance(
+        name=name,
+        family=entry.get("family") or name,
+        source=" ".join(filter(None, location)),
+        licence=entry.get("licence", ""),
+        kind=entry.get("kind", ""),
+        target_chosen_by=entry.get("target_chosen_by", ""),
+        openml_id=int(entry["openml_id"]) if entry.get("openml_id") else None,
+    )
+    return provenance, load_dataset(path, TableOptions(target=entry.get("target") or None))
+
+
+def folder_candidates(folder: Path) -> list[Candidate]:
+    """Every table in a folder. An optional manifest.csv gives each one's family, target and source, by `name`."""
+    if not folder.is_dir():
+        raise InputError("no_such_folder", f"{folder} is not a folder.")
+    entries = {}
+    if (folder / MANIFEST).exists():
+        with (folder / MANIFEST).open(encoding="utf-8-sig", newline="") as file:
+            reader = csv.DictReader(file, restval="")
+            if "name" not in (reader.fieldnames or ()):
+                raise InputError("bad_manifest", f"{folder / MANIFEST} needs commas and a column called 'name'.")
+            entries = {entry["name"]: entry for entry in reader}
+    paths = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in TABLE_SUFFIXES]
+    names = {path: Path(path.name.removesuffix(".gz")).stem for path in paths if path.name != MANIFEST}
+    if not names:
+        raise InputError("no_tables", f"{folder} holds no table ({', '.join(sorted(TABLE_SUFFIXES))}).")
+    return [Candidate(name, partial(_fetch_file, path, name, entries.get(name, {}))) for path, name in names.items()]

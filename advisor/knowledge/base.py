@@ -1,0 +1,47 @@
+"""The shipped shards and the user's store, read as one."""
+
+from pathlib import Path
+from typing import Any
+
+from advisor.knowledge.locations import home_folder, shipped_folder
+from advisor.knowledge.records import DatasetRecord, DescriptionRecord, Kind, Reject
+from advisor.knowledge.shards import read_shards
+from advisor.knowledge.user_store import UserStore
+from advisor.trials.measurement import PROTOCOL_VERSION, Measurement
+
+
+class KnowledgeBase:
+    """Of two records with one key the later counts, and the user's come last. Either part may be left out."""
+
+    def __init__(self, shipped: Path | None, home: Path | None) -> None:
+        self.shipped = shipped
+        self.home = home
+
+    @classmethod
+    def default(cls) -> "KnowledgeBase":
+        return cls(shipped_folder(), home_folder())
+
+    @property
+    def store(self) -> UserStore:
+        assert self.home is not None, "this knowledge base has no user's part"
+        return UserStore(self.home)
+
+    def _read(self, kind: Kind) -> list[Any]:
+        records = read_shards(self.shipped, kind) if self.shipped else []
+        records += self.store.read(kind) if self.home else []
+        # A skip only says that nothing was measured, so it never hides a measurement.
+        records.sort(key=lambda record: getattr(record, "status", "") != "skipped")
+        by_key = {record.key: record for record in records}
+        return [by_key[key] for key in sorted(by_key)]
+
+    def datasets(self) -> dict[str, DatasetRecord]:
+        return {record.content_hash: record for record in self._read("datasets")}
+
+    def measurements(self) -> list[Measurement]:
+        return [record for record in self._read("measurements") if record.protocol == PROTOCOL_VERSION]
+
+    def descriptions(self) -> list[DescriptionRecord]:
+        return self._read("descriptions")
+
+    def rejects(self) -> list[Reject]:
+        return self._read("rejects")

@@ -1,0 +1,130 @@
+"""The kinds of record in the knowledge base, and their one Arrow form, which both stores use."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from advisor.algorithms import Shape
+from advisor.trials.measurement import Measurement
+from advisor.trials.metrics import STORED_METRICS
+
+FORMAT_VERSION = 1
+
+Kind = Literal["datasets", "measurements", "descriptions", "rejects"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """What a source says about a dataset."""
+
+    name: str
+    family: str  # datasets that share rows or a collection; evaluation never splits one
+    source: str = ""
+    licence: str = ""
+    kind: str = ""
+    target_chosen_by: str = ""
+    openml_id: int | None = None
+
+
+@dataclass(frozen=True)
+class DatasetRecord:
+    content_hash: str
+    provenance: Provenance
+    shape: Shape
+
+    @property
+    def key(self) -> tuple[str]:
+        return (self.content_hash,)
+
+
+@dataclass(frozen=True)
+class DescriptionRecord:
+    dataset: str
+    feature_version: int
+    effort: str
+    content: str  # JSON, in the form of its feature version
+
+    @property
+    def key(self) -> tuple[str, int, str]:
+        return self.dataset, self.feature_version, self.effort
+
+
+@dataclass(frozen=True)
+class Reject:
+    """A dataset that could not be fetched or read. It is tried again on the next run."""
+
+    name: str
+    cause: str
+
+    @property
+    def key(self) -> tuple[str]:
+        return (self.name,)
+
+
+Record = DatasetRecord | Measurement | DescriptionRecord | Reject
+
+KINDS: dict[type, Kind] = {
+    DatasetRecord: "datasets",
+    Measurement: "measurements",
+    DescriptionRecord: "descriptions",
+    Reject: "rejects",
+}
+
+_TEXT, _WHOLE, _FLOATS = pa.string(), pa.int64(), pa.list_(pa.float32())
+_PROVENANCE_TEXTS = ("name", "family", "source", "licence", "kind", "target_chosen_by")
+_TIMES = ("fit_seconds", "predict_seconds")
+
+SCHEMAS: dict[Kind, pa.Schema] = {
+    "datasets": pa.schema(
+        dict.fromkeys(("content_hash", *_PROVENANCE_TEXTS), _TEXT)
+        | dict.fromkeys(("openml_id", "rows", "features", "width"), _WHOLE)
+        | {"class_counts": pa.list_(_WHOLE)}
+    ),
+    "measurements": pa.schema(
+        dict.fromkeys(("dataset", "algorithm", "status", "cause", "versions"), _TEXT)
+        | dict.fromkeys(("protocol", "repeat", "folds"), _WHOLE)
+        | {"speed_index": pa.float64(), "failures": pa.list_(_TEXT)}
+        | dict.fromkeys((*STORED_METRICS, *_TIMES), _FLOATS)  # trial after trial
+    ),
+    "descriptions": pa.schema({"dataset": _TEXT, "feature_version": _WHOLE, "effort": _TEXT, "content": _TEXT}),
+    "rejects": pa.schema({"name": _TEXT, "cause": _TEXT}),
+}
+
+
+def _to_row(record: Record) -> dict[str, Any]:
+    if isinstance(record, DatasetRecord):
+        return {"content_hash": record.content_hash} | asdict(record.provenance) | asdict(record.shape)
+    row = dict(vars(record))
+    if isinstance(record, Measurement):
+        row |= zip(STORED_METRICS, row.pop("scores").reshape(-1, len(STORED_METRICS)).T, strict=True)
+        row |= {name: row[name].ravel() for name in _TIMES} | {"versions": json.dumps(record.versions)}
+    return row
+
+
+def _from_row(kind: Kind, row: dict[str, Any]) -> Record:
+    if kind == "datasets":
+        shape = Shape(row.pop("rows"), row.pop("features"), row.pop("width"), tuple(row.pop("class_counts")))
+        return DatasetRecord(row.pop("content_hash"), Provenance(**row), shape)
+    if kind == "measurements":
+        arrays = {"scores": np.column_stack([row.pop(name) for name in STORED_METRICS])}
+        arrays |= {name: row.pop(name) for name in _TIMES}
+        row |= {"failures": tuple(row["failures"]), "versions": json.loads(row["versions"])}
+        if trials := len(row["failures"]):
+            row |= {name: array.reshape(trials, -1, *array.shape[1:]) for name, array in arrays.items()}
+        return Measurement(**row)
+    return DescriptionRecord(**row) if kind == "descriptions" else Reject(**row)
+
+
+def to_table(kind: Kind, records: list[Record]) -> pa.Table:
+    return pa.Table.from_pylist([_to_row(record) for record in records], schema=SCHEMAS[kind])
+
+
+def from_table(kind: Kind, table: pa.Table) -> list[Record]:
+    columns = {
+        name: [cell.values.to_numpy() for cell in column] if column.type == _FLOATS else column.to_pylist()
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    }
+    return [_from_row(kind, dict(zip(columns, cells, strict=True))) for cells in zip(*columns.values(), strict=True)]

@@ -1,0 +1,34 @@
+"""The shipped part of the knowledge base: Parquet shards, which are added and never rewritten."""
+
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from advisor.errors import StoreError
+from advisor.knowledge.records import FORMAT_VERSION, Kind, Record, from_table, to_table
+
+
+def _shard_paths(folder: Path, kind: Kind) -> list[Path]:
+    return sorted((folder / "knowledge" / kind).glob("*.parquet"))
+
+
+def read_shards(folder: Path, kind: Kind) -> list[Record]:
+    """Oldest first."""
+    records = []
+    for path in _shard_paths(folder, kind):
+        table = pq.ParquetFile(path).read()
+        if (version := int(table.schema.metadata[b"format_version"])) > FORMAT_VERSION:
+            raise StoreError("newer_format", f"{path} has format {version}. Upgrade tune-advisor.")
+        records += from_table(kind, table)
+    return records
+
+
+def add_shard(folder: Path, kind: Kind, records: list[Record]) -> Path:
+    number = 1 + max((int(path.stem) for path in _shard_paths(folder, kind)), default=0)
+    path = folder / "knowledge" / kind / f"{number:04d}.parquet"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table = to_table(kind, sorted(records, key=lambda record: record.key))
+    table = table.replace_schema_metadata({"format_version": str(FORMAT_VERSION)})
+    unfinished = path.with_suffix(".part")
+    pq.write_table(table, unfinished, compression="zstd", compression_level=19, use_dictionary=False)
+    return unfinished.replace(path)

@@ -1,0 +1,28 @@
+"""What a measurement records about the machine and the libraries that made it."""
+
+import platform
+import sys
+import time
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from advisor.algorithms import Algorithm
+
+
+def speed_index() -> float:
+    """CPU milliseconds of a fixed mix of compiled, linear-algebra and interpreted work. Higher is slower."""
+    values = np.random.RandomState(0).normal(size=(600, 10))
+    timings = []
+    for _ in range(3):
+        started = time.thread_time()
+        DecisionTreeClassifier(random_state=0).fit(values, values[:, 0] * values[:, 1] > 0)
+        np.tanh(values @ values.T).sum()
+        sum(index * index for index in range(50_000))
+        timings.append(time.thread_time() - started)
+    return 1000 * float(np.median(timings))
+
+
+def library_versions(algorithm: Algorithm) -> dict[str, str]:
+    libraries = sorted({"numpy", "scipy", "sklearn", algorithm.module.partition(".")[0]})
+    return {"python": platform.python_version()} | {name: sys.modules[name].__version__ for name in libraries}
