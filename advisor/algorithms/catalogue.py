@@ -101,7 +101,7 @@ def _knn_space(shape: Shape) -> Space:
 
 def _naive_bayes_space(shape: Shape) -> Space:
     return {
-        "var_smoothing": Real(1e-7, 100),
+        "var_smoothing": Real(1e-5, 1000),
         "priors": Choice((None, (1 / shape.classes,) * shape.classes)),
     }
 
@@ -116,6 +116,8 @@ _RECORDS = (
         n_settings=32,
         cost=CostModel(0.0005, 0.002, 1.1, 0.9, 0.3),
         coverage_goal=(550, 200, 80),
+        probe_settings=4,
+        probe_seconds=0.4,
     ),
     Algorithm(
         name="svm",
@@ -126,6 +128,8 @@ _RECORDS = (
         n_settings=32,
         cost=CostModel(0.001, 0.02, 2.0, 0.5, 0.0),
         coverage_goal=(400, 80, 8),
+        probe_settings=4,
+        probe_seconds=1.0,
         has_probabilities=False,
     ),
     Algorithm(
@@ -137,6 +141,8 @@ _RECORDS = (
         n_settings=16,
         cost=CostModel(0.02, 0.12, 0.85, 0.4, 0.2),
         coverage_goal=(230, 45, 12),
+        probe_settings=2,
+        probe_seconds=1.2,
     ),
     Algorithm(
         name="random_forest",
@@ -147,6 +153,8 @@ _RECORDS = (
         n_settings=16,
         cost=CostModel(0.04, 0.04, 1.1, 0.6, 0.2),
         coverage_goal=(230, 45, 12),
+        probe_settings=2,
+        probe_seconds=1.0,
     ),
     Algorithm(
         name="xgboost",
@@ -157,6 +165,8 @@ _RECORDS = (
         n_settings=32,
         cost=CostModel(0.005, 0.025, 0.7, 0.8, 1.0),
         coverage_goal=(400, 130, 60),
+        probe_settings=3,
+        probe_seconds=1.0,
     ),
     Algorithm(
         name="lightgbm",
@@ -167,6 +177,8 @@ _RECORDS = (
         n_settings=32,
         cost=CostModel(0.003, 0.025, 0.7, 0.8, 1.0),
         coverage_goal=(400, 130, 60),
+        probe_settings=3,
+        probe_seconds=1.0,
     ),
     Algorithm(
         name="logistic_regression",
@@ -177,6 +189,8 @@ _RECORDS = (
         n_settings=16,
         cost=CostModel(0.001, 0.002, 1.0, 0.9, 0.7),
         coverage_goal=(550, 200, 80),
+        probe_settings=3,
+        probe_seconds=0.3,
     ),
     Algorithm(
         name="knn",
@@ -187,6 +201,8 @@ _RECORDS = (
         n_settings=16,
         cost=CostModel(0.001, 0.002, 1.6, 0.6, 0.0),
         coverage_goal=(500, 170, 60),
+        probe_settings=3,
+        probe_seconds=0.3,
     ),
     Algorithm(
         name="naive_bayes",
@@ -196,6 +212,8 @@ _RECORDS = (
         n_settings=16,
         cost=CostModel(0.0005, 0.0001, 1.0, 1.0, 0.3),
         coverage_goal=(550, 200, 80),
+        probe_settings=3,
+        probe_seconds=0.1,
     ),
 )
 

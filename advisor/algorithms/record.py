@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from advisor.algorithms.space import Space, fixed_points, params_at
@@ -25,6 +25,9 @@ class Shape:
     def of(cls, dataset: Dataset) -> "Shape":
         counts = tuple(dataset.class_counts.tolist())
         return cls(dataset.n_rows, dataset.values.shape[1], encoded_width(dataset), counts)
+
+    def with_rows(self, rows: int) -> "Shape":
+        return replace(self, rows=rows)
 
     @property
     def classes(self) -> int:
@@ -56,6 +59,8 @@ class Algorithm:
     n_settings: int
     cost: CostModel
     coverage_goal: tuple[int, int, int]  # datasets to measure: in all, with 2,000+ rows, with 10,000+ rows
+    probe_settings: int  # how many settings are probed beside the default
+    probe_seconds: float  # by the cost model; it sets the size of the probes' sample
     has_probabilities: bool = True
 
     @property

@@ -44,12 +44,12 @@ class DatasetRecord:
 class DescriptionRecord:
     dataset: str
     feature_version: int
-    effort: str
+    part: str  # "table", or the algorithm that was probed
     content: str  # JSON, in the form of its feature version
 
     @property
     def key(self) -> tuple[str, int, str]:
-        return self.dataset, self.feature_version, self.effort
+        return self.dataset, self.feature_version, self.part
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ SCHEMAS: dict[Kind, pa.Schema] = {
         | {"speed_index": pa.float64(), "failures": pa.list_(_TEXT)}
         | dict.fromkeys((*STORED_METRICS, *_TIMES), _FLOATS)  # trial after trial
     ),
-    "descriptions": pa.schema({"dataset": _TEXT, "feature_version": _WHOLE, "effort": _TEXT, "content": _TEXT}),
+    "descriptions": pa.schema({"dataset": _TEXT, "feature_version": _WHOLE, "part": _TEXT, "content": _TEXT}),
     "rejects": pa.schema({"name": _TEXT, "cause": _TEXT}),
 }
 

@@ -1,6 +1,7 @@
 """The standard preparation that stands before every estimator."""
 
 import numpy as np
+import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -22,5 +23,5 @@ def make_preparation(categorical: np.ndarray) -> ColumnTransformer:
 
 def encoded_width(dataset: Dataset) -> int:
     """The number of columns that the preparation makes of the whole table."""
-    levels = (len(np.unique(dataset.values[:, index])) for index in np.flatnonzero(dataset.categorical))
+    levels = (len(pd.unique(dataset.values[:, index])) for index in np.flatnonzero(dataset.categorical))
     return int((~dataset.categorical).sum()) + sum(min(count, MAX_LEVELS) for count in levels)

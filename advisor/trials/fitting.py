@@ -25,6 +25,7 @@ class PreparedSplit:
     blocks: tuple[slice, ...]
     n_classes: int
     rarer: int
+    test_weights: np.ndarray | None = None  # where the held-out rows are not in the table's class proportions
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,19 @@ def run_fit(algorithm: Algorithm, params: Params, split: PreparedSplit) -> Fit:
         raise ValueError("the predictions are not finite")
     scores = [
         score_predictions(
-            split.test_labels[block], predictions[block], probabilities=algorithm.has_probabilities, rarer=split.rarer
+            split.test_labels[block],
+            predictions[block],
+            probabilities=algorithm.has_probabilities,
+            rarer=split.rarer,
+            weights=None if split.test_weights is None else split.test_weights[block],
         )
         for block in split.blocks
     ]
     return Fit(estimator, predictions, np.array(scores), fitted - started, predicted - fitted)
+
+
+def describe_failure(error: BaseException) -> str:
+    return "out of memory" if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}"[:200]
 
 
 @cache

@@ -25,4 +25,5 @@ def speed_index() -> float:
 
 def library_versions(algorithm: Algorithm) -> dict[str, str]:
     libraries = sorted({"numpy", "scipy", "sklearn", algorithm.module.partition(".")[0]})
-    return {"python": platform.python_version()} | {name: sys.modules[name].__version__ for name in libraries}
+    versions = {name: getattr(sys.modules[name], "__version__", "unknown") for name in libraries}
+    return {"python": platform.python_version()} | versions

@@ -8,7 +8,7 @@ import numpy as np
 
 from advisor.algorithms import Algorithm, Params, Shape
 from advisor.tables import Dataset
-from advisor.trials.fitting import PreparedSplit, prepare_split, run_fit, warm_up
+from advisor.trials.fitting import PreparedSplit, describe_failure, prepare_split, run_fit, warm_up
 from advisor.trials.machine import library_versions, speed_index
 from advisor.trials.measurement import Measurement
 from advisor.trials.metrics import STORED_METRICS
@@ -40,10 +40,6 @@ def estimate_seconds(algorithm: Algorithm, shape: Shape) -> float:
     """Rough CPU seconds of a whole measurement."""
     fits = (algorithm.n_settings + 1) * count_fits(shape.rows, min(shape.class_counts))
     return fits * algorithm.cost.fit_seconds(shape)
-
-
-def describe_failure(error: BaseException) -> str:
-    return "out of memory" if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}"[:200]
 
 
 def _load(dataset: Dataset, splits: list[Split], algorithm: Algorithm) -> dict[str, str]:
@@ -88,7 +84,9 @@ def measure(
     wall_seconds = deadline * max(WALL_PER_CPU_SECOND, 2 * len(splits))
 
     def failed(cause: str) -> tuple[Measurement, dict[str, np.ndarray]]:
-        record = Measurement(dataset=content_hash, algorithm=algorithm.name, repeat=repeat, status="failed", cause=cause)
+        record = Measurement(
+            dataset=content_hash, algorithm=algorithm.name, repeat=repeat, status="failed", cause=cause
+        )
         return record, {}
 
     trials: list[_Trial] = []

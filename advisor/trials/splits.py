@@ -8,7 +8,7 @@ import numpy as np
 
 FOLDS = 5
 MIN_BLOCKS = 5
-NESTING_LINE = 2000  # at 1,000-1,600 rows, choosing on the other folds "gained" 0.01 on shuffled labels
+NESTING_LINE = 3000  # below it, choosing on the other folds "gains" 0.005-0.01 on shuffled labels
 HELD_OUT_ROWS = 2700  # "about 3,000": a tenth less is not worth another fold
 HELD_OUT_RAREST = 200
 FOLD_PAIRS = tuple(combinations(range(FOLDS), 2))

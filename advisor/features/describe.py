@@ -1,0 +1,69 @@
+"""The one function that describes a table, for training and for answering alike."""
+
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from functools import lru_cache
+
+from threadpoolctl import ThreadpoolController
+
+from advisor.algorithms import Algorithm, Shape
+from advisor.features.description import Description, Effort, Portfolio, TableDescription
+from advisor.features.meta_features import meta_features
+from advisor.features.probes import landmarker_samples, run_landmarkers, run_probe, unavailable
+from advisor.features.sampling import Sampler
+from advisor.tables import Dataset
+from advisor.trials.machine import speed_index
+
+OnProgress = Callable[[str, int, int], None]  # what has just finished, steps done, steps in all
+
+# Warning filters and BLAS's thread limit belong to the whole process, so callers take turns with them.
+_turn = threading.Lock()
+_thread_pools = lru_cache(maxsize=1)(ThreadpoolController)
+
+
+@contextmanager
+def _quiet_and_single_threaded() -> Iterator[None]:
+    with _turn, warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
+        yield
+
+
+def describe(
+    dataset: Dataset,
+    algorithms: list[Algorithm],
+    portfolio: Portfolio,
+    *,
+    effort: Effort = "standard",
+    threads: int = 1,
+    on_progress: OnProgress | None = None,
+) -> Description:
+    """At quick effort nothing is probed, and `probes` holds only the algorithms that are ruled out."""
+    shape = Shape.of(dataset)
+    # OpenMP's limit is each thread's own.
+    pool = ThreadPoolExecutor(threads, initializer=lambda: _thread_pools().limit(limits=1, user_api="openmp"))
+    with _quiet_and_single_threaded():
+        probes = {a.name: verdict for a in algorithms if (verdict := unavailable(a, shape, effort))}
+        to_probe = [a for a in algorithms if a.name not in probes and effort == "standard"]
+        to_probe.sort(key=lambda algorithm: -algorithm.probe_seconds)
+        try:
+            speed, sampler = speed_index(), Sampler(dataset, shape)
+            samples = landmarker_samples(sampler)
+            table = pool.submit(
+                lambda: TableDescription(
+                    shape=shape,
+                    meta_features=meta_features(dataset, samples[0].split),
+                    landmarkers=run_landmarkers(samples),
+                    landmarker_shape=samples[0].shape,
+                    speed_index=speed,
+                )
+            )
+            running = {pool.submit(run_probe, a, portfolio[a.name], sampler, speed): a.name for a in to_probe}
+            for done, future in enumerate(as_completed(running), start=1):
+                probes[running[future]] = future.result()
+                if on_progress:
+                    on_progress(running[future], done, len(running))
+            return Description(table.result(), probes)
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,34 @@
+"""An estimator that misbehaves on request. It has its own module because the worker must import it."""
+
+import os
+import time
+
+import numpy as np
+from sklearn.naive_bayes import GaussianNB
+
+from advisor.algorithms.space import Choice
+
+FAULTS = ("spin", "crash", "memory", "raise")
+
+
+class Faulty(GaussianNB):
+    def __init__(self, fault=None):
+        super().__init__()
+        self.fault = fault
+
+    def fit(self, values, labels):
+        while self.fault == "spin":
+            pass
+        if self.fault == "sleep":
+            time.sleep(600)
+        if self.fault == "crash":
+            os._exit(9)
+        if self.fault == "memory":
+            np.empty(20 * 2**30, dtype=np.uint8)
+        if self.fault == "raise":
+            raise ValueError("no good")
+        return super().fit(values, labels)
+
+
+def space(_shape):
+    return {"fault": Choice((*FAULTS, None, None, None, None))}
