@@ -1,6 +1,20 @@
 """Reads a table, decides each column's role, and encodes it."""
 
+from advisor.tables.checks import rare_class_notice
 from advisor.tables.dataset import Dataset, Notice, Role, TableOptions
+from advisor.tables.encoding import Encoder
 from advisor.tables.load import load_dataset
+from advisor.tables.preview import ColumnPreview, TablePreview, preview_table
 
-__all__ = ["Dataset", "Notice", "Role", "TableOptions", "load_dataset"]
+__all__ = [
+    "ColumnPreview",
+    "Dataset",
+    "Encoder",
+    "Notice",
+    "Role",
+    "TableOptions",
+    "TablePreview",
+    "load_dataset",
+    "preview_table",
+    "rare_class_notice",
+]

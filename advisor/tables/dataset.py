@@ -2,9 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from advisor.tables.encoding import Encoder
 
 MIN_CLASS_ROWS = 5
 
@@ -45,6 +48,9 @@ class Dataset:
     groups: np.ndarray | None = None  # one integer per row, where rows must stay together
     times: np.ndarray | None = None  # one number per row, where later rows are to be predicted from earlier
     notices: tuple[Notice, ...] = ()
+    class_values: tuple[object, ...] = ()  # each class as the user's table has it, for giving predictions back
+    ignored: dict[str, str] = field(default_factory=dict)  # why a column is ignored, unless the user said so
+    encoder: "Encoder | None" = None  # turns new raw rows into rows like `values`
 
     @property
     def n_rows(self) -> int:

@@ -1,0 +1,65 @@
+"""Matches the user's options to the table's columns, and picks the target if none is given."""
+
+from dataclasses import dataclass
+
+from advisor.errors import InputError
+from advisor.tables.dataset import Notice, Role, TableOptions
+from advisor.tables.names import NameFinder
+from advisor.tables.notices import quoted
+from advisor.tables.table import Table, filled
+
+TARGET_NAMES = ("target", "class", "label", "y")
+
+
+@dataclass(frozen=True)
+class Choices:
+    target: str
+    stated: dict[str, Role]
+    group: str | None
+    time: str | None
+    notices: tuple[Notice, ...]
+
+
+def resolve_options(table: Table, options: TableOptions) -> Choices:
+    if not table.n_rows:
+        raise InputError("no_rows", "The table has no rows of data, at most a header. Check that the export finished.")
+    finder = NameFinder(table.names)
+    group = None if options.group is None else finder.find(options.group, "--group")
+    time = None if options.time is None else finder.find(options.time, "--time")
+    stated: dict[str, Role] = {}
+    given: list[tuple[str, Role, tuple[str, ...]]] = [
+        ("--ignore", "ignored", options.ignore),
+        ("--categorical", "categorical", options.categorical),
+        ("--numeric", "numeric", options.numeric),
+    ]
+    for option, role, names in given:
+        for name in (finder.find(wanted, option) for wanted in names):
+            if stated.setdefault(name, role) != role:
+                raise InputError(
+                    "conflicting_options", f"Column {quoted(name)} is given as {stated[name]} and as {role}. Keep one."
+                )
+    if group is not None:
+        stated[group] = "ignored"
+    taken = {time, *(name for name, role in stated.items() if role != "categorical")}
+    if options.target is None:
+        target, how = _guess_target(table, finder, taken)
+        message = f"Took {quoted(target)} as the target, {how}. Give --target to choose another."
+        return Choices(target, stated, group, time, (Notice("target_guessed", message, target),))
+    target = finder.find(options.target, "the target")
+    if target in taken:
+        raise InputError(
+            "conflicting_options",
+            f"Column {quoted(target)} is the target, so it can't be in --ignore, --numeric, --group or --time.",
+        )
+    return Choices(target, stated, group, time, ())
+
+
+def _guess_target(table: Table, finder: NameFinder, taken: set[str | None]) -> tuple[str, str]:
+    for usual in TARGET_NAMES:
+        for name in finder.matches(usual):
+            if name not in taken:
+                return name, "because of its name"
+    for name, column in zip(reversed(table.names), reversed(table.columns), strict=True):
+        if name not in taken and filled(column).any():
+            return name, "because it is the last column"
+    raise InputError("no_target", "No column is left to be the target. Give one with --target.")

@@ -1,0 +1,68 @@
+"""Tells identifiers and free text from features."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from advisor.tables.names import NAMELESS, name_words
+from advisor.tables.table import Column, Words
+
+NEARLY_ALL = 0.9
+MIN_DISTINCT = 20
+FREE_TEXT_SPACES = 3
+_ID_WORDS = {"id", "uuid", "guid", "key", "index", "idx", "no", "nr", "number", "ref", "code", "row", "rownames"}
+_ENTITIES = "customer|cust|client|patient|subject|user|person|participant|account|member|household|employee|student"
+_ENTITY_NAME = re.compile(rf"id|(.* )?({_ENTITIES}|device|session|speaker) ?(id|no|nr|number|key|code|ref|name)?")
+_JOINED_ID = re.compile(rf"({_ENTITIES}|row|record|order|case|sample|passenger|[pus])id")
+_CODE = r"^[A-Za-z]{1,6}[-_ ]?\d{3,}$|^[0-9a-fA-F-]{16,}$"
+
+
+def counts_rows(column: Column) -> bool:
+    if isinstance(column, Words) or column.dtype.kind == "M" or len(column) < MIN_DISTINCT:
+        return False
+    return float(column[-1]) - float(column[0]) == len(column) - 1 and bool((column[1:] == column[:-1] + 1).all())
+
+
+def numbers_identify_rows(name: str, numbers: np.ndarray) -> bool:
+    """Being unique is not enough, as prices and incomes often are: it takes a telling name or a running count."""
+    is_saved_index = name == f"{NAMELESS}0"
+    if not (is_saved_index or _has_id_name(name)):
+        return counts_rows(numbers)
+    known = numbers[~np.isnan(numbers)]
+    if not (known == np.floor(known)).all():
+        return False
+    return is_saved_index or len(np.unique(known)) >= max(NEARLY_ALL * len(known), MIN_DISTINCT)
+
+
+def reason_against_text(words: Words) -> str:
+    n_distinct, n_filled = len(words.texts), np.count_nonzero(words.codes >= 0)
+    if n_distinct <= MIN_DISTINCT or 2 * n_distinct <= n_filled:
+        return ""
+    if pc.mean(pc.count_substring(words.texts[:1000], " ")).as_py() >= FREE_TEXT_SPACES:
+        return "free text"
+    return "identifier" if n_distinct >= NEARLY_ALL * n_filled else ""
+
+
+def looks_like_repeated_id(name: str, column: Column) -> bool:
+    """Whether a column in use seems to name the customer or patient that several rows belong to."""
+    if isinstance(column, Words):
+        n_distinct = len(column.texts)
+        is_coded = n_distinct > 2 * MIN_DISTINCT and pc.all(pc.match_substring_regex(column.texts, _CODE)).as_py()
+        if not (is_coded or _has_entity_name(name)):
+            return False
+    else:
+        if column.dtype.kind == "M" or not _has_entity_name(name):
+            return False
+        distinct = np.unique(column[np.isfinite(column)])
+        n_distinct = len(distinct) if (distinct == np.floor(distinct)).all() else 0
+    return MIN_DISTINCT // 2 <= n_distinct < len(column)
+
+
+def _has_id_name(name: str) -> bool:
+    words = name_words(name)
+    return bool(words) and (words[0] == "id" or words[-1] in _ID_WORDS or bool(_JOINED_ID.fullmatch(words[-1])))
+
+
+def _has_entity_name(name: str) -> bool:
+    return _ENTITY_NAME.fullmatch(" ".join(name_words(name))) is not None

@@ -1,0 +1,54 @@
+"""Removes what a spreadsheet leaves around and between the data: blank rows and columns, and totals."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from advisor.tables.dataset import Notice
+from advisor.tables.names import NAMELESS
+from advisor.tables.notices import quoted
+from advisor.tables.table import Column, Table, Words, filled
+
+TOTALS = re.compile(r"(grand |sub)?(totals?|totale?|totaal|sum|summe|gesamt|average|mean|median|count):?", re.I)
+MAX_TOTALS_ROWS = 4
+
+
+def without_margins(table: Table) -> Table:
+    if not table.n_rows:
+        return table
+    used = [
+        index
+        for index, name in enumerate(table.names)
+        if not name.startswith(NAMELESS) or filled(table.columns[index]).any()
+    ]
+    columns = [table.columns[index] for index in used]
+    keep = np.zeros(table.n_rows, dtype=bool)
+    for column in columns:
+        keep |= filled(column)
+        if keep.all():
+            break
+    notices = table.notices
+    words = [column for column in columns if isinstance(column, Words)]
+    for row in np.flatnonzero(keep)[::-1][:MAX_TOTALS_ROWS]:
+        if not (word := _totals_word(words, row)):
+            break
+        keep[row] = False
+        notices += (Notice("totals_skipped", f"Skipped the {quoted(word)} row below the table."),)
+    return replace(table, names=[table.names[index] for index in used], columns=_rows(columns, keep), notices=notices)
+
+
+def _totals_word(columns: list[Words], row: int) -> str | None:
+    for words in columns:
+        code = words.codes[row]
+        if code >= 0 and TOTALS.fullmatch(text := words.texts[code].as_py()) and (words.codes == code).sum() == 1:
+            return text
+    return None
+
+
+def _rows(columns: list[Column], keep: np.ndarray) -> list[Column]:
+    if keep.all():
+        return columns
+    count = int(keep.sum())
+    rows = slice(count) if keep[:count].all() else keep  # a slice copies nothing
+    return [column[rows] for column in columns]

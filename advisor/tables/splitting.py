@@ -1,0 +1,48 @@
+"""The columns that steer the splits: --group and --time."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from advisor.errors import InputError
+from advisor.tables.dataset import Notice
+from advisor.tables.encoding import as_categories, as_numbers
+from advisor.tables.notices import quoted
+from advisor.tables.numerals import NumberFormat
+from advisor.tables.roles import read_column
+from advisor.tables.table import Column, Words, flags
+
+
+def group_codes(name: str, column: Column) -> np.ndarray:
+    """Groups are numbered as they first appear. A row with no group is a group of its own."""
+    if isinstance(column, Words):
+        words = as_categories(column)
+        column = words.spread(flags(pc.dictionary_encode(words.texts).indices).astype(float), np.nan)
+    codes = pd.factorize(column)[0]
+    if codes.max() < 1:
+        raise InputError(
+            "one_group", f"Column {quoted(name)} has fewer than two groups, so rows can't be split by it. Drop --group."
+        )
+    alone = codes < 0
+    codes[alone] = codes.max() + 1 + np.arange(alone.sum())
+    return codes
+
+
+def time_values(name: str, column: Column, decimal_mark: str | None) -> tuple[np.ndarray, tuple[Notice, ...]]:
+    """Numbers as they are, dates as days since 1970, and NaN for a gap."""
+    column = replace(column, declared=None) if isinstance(column, Words) else column
+    reading = read_column(name, column, decimal_mark)
+    if reading.role != "date":
+        try:
+            reading = read_column(name, column, decimal_mark, "numeric")
+        except InputError:
+            reading = read_column(name, column, decimal_mark, "ignored")
+    if reading.column is None:
+        raise InputError(
+            "bad_time_column",
+            f"Column {quoted(name)} can't order the rows. Give --time a column of numbers or of dates like 2024-01-31, "
+            "not all the same.",
+        )
+    return as_numbers(reading.column, NumberFormat()), reading.notices
