@@ -49,6 +49,9 @@ class CostModel:
         return (self.overhead + self.scale * size) * (shape.classes / 2) ** self.classes_power
 
 
+PREPARATION_COST = CostModel(0.003, 0.001, 1.0, 1.0, 0.0)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Algorithm:
     name: str

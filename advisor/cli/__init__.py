@@ -1,1 +1,26 @@
-"""The command line."""
+"""The command line. Commands import what they need when they run, so that --help is instant."""
+
+import sys
+
+import typer
+
+from advisor.cli import advise, collect, model, serve
+from advisor.errors import AdvisorError
+from advisor.reports.text import printable
+
+app = typer.Typer(
+    help="Says in seconds whether tuning a classifier's hyper-parameters will pay on your table.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (advise.advise, serve.serve, model.status, collect.collect, model.train, model.export):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="advisor")
+    except AdvisorError as error:
+        print(printable(error.message), file=sys.stderr)
+        sys.exit(2)

@@ -1,6 +1,7 @@
 """The one function that describes a table, for training and for answering alike."""
 
 import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -17,7 +18,7 @@ from advisor.features.sampling import Sampler
 from advisor.tables import Dataset
 from advisor.trials.machine import speed_index
 
-OnProgress = Callable[[str, int, int], None]  # what has just finished, steps done, steps in all
+OnProgress = Callable[[str, float, float], None]  # the stage, work done, work in all
 
 # Warning filters and BLAS's thread limit belong to the whole process, so callers take turns with them.
 _turn = threading.Lock()
@@ -28,6 +29,17 @@ _thread_pools = lru_cache(maxsize=1)(ThreadpoolController)
 def _quiet_and_single_threaded() -> Iterator[None]:
     with _turn, warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
         yield
+
+
+def _describe_table(dataset: Dataset, shape: Shape, sampler: Sampler, speed: float) -> TableDescription:
+    started, samples = time.thread_time(), landmarker_samples(sampler)
+    return TableDescription(
+        shape=shape,
+        meta_features=meta_features(dataset, samples[0].split),
+        landmarkers=run_landmarkers(samples),
+        speed_index=speed,
+        total_seconds=time.thread_time() - started,
+    )
 
 
 def describe(
@@ -49,21 +61,12 @@ def describe(
         to_probe.sort(key=lambda algorithm: -algorithm.probe_seconds)
         try:
             speed, sampler = speed_index(), Sampler(dataset, shape)
-            samples = landmarker_samples(sampler)
-            table = pool.submit(
-                lambda: TableDescription(
-                    shape=shape,
-                    meta_features=meta_features(dataset, samples[0].split),
-                    landmarkers=run_landmarkers(samples),
-                    landmarker_shape=samples[0].shape,
-                    speed_index=speed,
-                )
-            )
+            table = pool.submit(_describe_table, dataset, shape, sampler, speed)
             running = {pool.submit(run_probe, a, portfolio[a.name], sampler, speed): a.name for a in to_probe}
             for done, future in enumerate(as_completed(running), start=1):
                 probes[running[future]] = future.result()
                 if on_progress:
-                    on_progress(running[future], done, len(running))
+                    on_progress("Probing", done, len(running))
             return Description(table.result(), probes)
         finally:
             pool.shutdown(cancel_futures=True)

@@ -29,8 +29,8 @@ class TableDescription(_Stored):
     shape: Shape
     meta_features: dict[str, float]
     landmarkers: dict[str, Run]
-    landmarker_shape: Shape
     speed_index: float
+    total_seconds: float
 
 
 class Probe(_Stored):

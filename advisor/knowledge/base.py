@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from advisor.knowledge.locations import home_folder, shipped_folder
-from advisor.knowledge.records import DatasetRecord, DescriptionRecord, Kind, Reject
+from advisor.knowledge.records import DatasetRecord, DescriptionRecord, Kind, Reject, is_skip
 from advisor.knowledge.shards import read_shards
 from advisor.knowledge.user_store import UserStore
 from advisor.trials.measurement import PROTOCOL_VERSION, Measurement
@@ -30,7 +30,7 @@ class KnowledgeBase:
         records = read_shards(self.shipped, kind) if self.shipped else []
         records += self.store.read(kind) if self.home else []
         # A skip only says that nothing was measured, so it never hides a measurement.
-        records.sort(key=lambda record: getattr(record, "status", "") != "skipped")
+        records.sort(key=lambda record: not is_skip(record))
         by_key = {record.key: record for record in records}
         return [by_key[key] for key in sorted(by_key)]
 

@@ -1,9 +1,14 @@
 """Where the shipped part and the user's part are kept."""
 
+import json
 import os
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+from advisor.features.description import Portfolio
+
+PORTFOLIO_FILE = "portfolio.json"
 
 
 def shipped_folder() -> Path:
@@ -15,3 +20,7 @@ def shipped_folder() -> Path:
 
 def home_folder() -> Path:
     return Path(os.environ.get("ADVISOR_HOME") or user_data_path("tune-advisor")).expanduser()
+
+
+def read_portfolio() -> Portfolio:
+    return json.loads((shipped_folder() / PORTFOLIO_FILE).read_text())

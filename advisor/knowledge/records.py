@@ -12,6 +12,7 @@ from advisor.trials.measurement import Measurement
 from advisor.trials.metrics import STORED_METRICS
 
 FORMAT_VERSION = 1
+TABLE_PART = "table"
 
 Kind = Literal["datasets", "measurements", "descriptions", "rejects"]
 
@@ -44,7 +45,7 @@ class DatasetRecord:
 class DescriptionRecord:
     dataset: str
     feature_version: int
-    part: str  # "table", or the algorithm that was probed
+    part: str  # TABLE_PART, or the algorithm that was probed
     content: str  # JSON, in the form of its feature version
 
     @property
@@ -86,12 +87,16 @@ SCHEMAS: dict[Kind, pa.Schema] = {
     "measurements": pa.schema(
         dict.fromkeys(("dataset", "algorithm", "status", "cause", "versions"), _TEXT)
         | dict.fromkeys(("protocol", "repeat", "folds"), _WHOLE)
-        | {"speed_index": pa.float64(), "failures": pa.list_(_TEXT)}
+        | {"prepare_seconds": pa.float64(), "speed_index": pa.float64(), "failures": pa.list_(_TEXT)}
         | dict.fromkeys((*STORED_METRICS, *_TIMES), _FLOATS)  # trial after trial
     ),
     "descriptions": pa.schema({"dataset": _TEXT, "feature_version": _WHOLE, "part": _TEXT, "content": _TEXT}),
     "rejects": pa.schema({"name": _TEXT, "cause": _TEXT}),
 }
+
+
+def is_skip(record: Record) -> bool:
+    return isinstance(record, Measurement) and record.status == "skipped"
 
 
 def _to_row(record: Record) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from advisor.errors import StoreError
-from advisor.knowledge.records import FORMAT_VERSION, Kind, Record, from_table, to_table
+from advisor.knowledge.records import FORMAT_VERSION, Kind, Record, from_table, is_skip, to_table
 
 
 def _shard_paths(folder: Path, kind: Kind) -> list[Path]:
@@ -32,3 +32,12 @@ def add_shard(folder: Path, kind: Kind, records: list[Record]) -> Path:
     unfinished = path.with_suffix(".part")
     pq.write_table(table, unfinished, compression="zstd", compression_level=19, use_dictionary=False)
     return unfinished.replace(path)
+
+
+def add_missing(folder: Path, kind: Kind, records: list[Record]) -> int:
+    """Add a shard of the records that the folder lacks, or has only as skips. Returns their number."""
+    present = {record.key: record for record in read_shards(folder, kind)}
+    missing = [r for r in records if r.key not in present or (is_skip(present[r.key]) and not is_skip(r))]
+    if missing:
+        add_shard(folder, kind, missing)
+    return len(missing)

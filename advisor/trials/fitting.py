@@ -25,6 +25,7 @@ class PreparedSplit:
     blocks: tuple[slice, ...]
     n_classes: int
     rarer: int
+    seconds: float
     test_weights: np.ndarray | None = None  # where the held-out rows are not in the table's class proportions
 
 
@@ -38,7 +39,7 @@ class Fit:
 
 
 def prepare_split(dataset: Dataset, split: Split) -> PreparedSplit:
-    preparation = make_preparation(dataset.categorical)
+    started, preparation = time.thread_time(), make_preparation(dataset.categorical)
     test = np.concatenate(split.blocks)
     ends = np.cumsum([len(block) for block in split.blocks]).tolist()
     return PreparedSplit(
@@ -49,6 +50,7 @@ def prepare_split(dataset: Dataset, split: Split) -> PreparedSplit:
         blocks=tuple(slice(start, end) for start, end in zip([0, *ends], ends, strict=False)),
         n_classes=len(dataset.class_names),
         rarer=rarer_class(dataset.class_counts),
+        seconds=time.thread_time() - started,
     )
 
 

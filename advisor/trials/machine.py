@@ -9,6 +9,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from advisor.algorithms import Algorithm
 
+REFERENCE_SPEED_INDEX = 6.0  # of the machine that the cost models were fitted on
+
 
 def speed_index() -> float:
     """CPU milliseconds of a fixed mix of compiled, linear-algebra and interpreted work. Higher is slower."""

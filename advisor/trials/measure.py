@@ -49,6 +49,10 @@ def _load(dataset: Dataset, splits: list[Split], algorithm: Algorithm) -> dict[s
     return library_versions(algorithm)
 
 
+def _prepare_seconds(folds: int) -> float:
+    return float(np.median([split.seconds for split in _prepared[:folds]]))
+
+
 def _run_trial(algorithm: Algorithm, params: Params, deadline_seconds: float, keep_predictions: bool) -> _Trial:
     trial = _Trial(np.zeros((len(_prepared), 2)))
     for index, split in enumerate(_prepared):
@@ -79,7 +83,7 @@ def measure(
     """The measurement and, if asked for, each trial's held-out predictions in the order of the splits' blocks."""
     stop_at = time.monotonic() + time_limit_seconds
     shape, content_hash = Shape.of(dataset), dataset.content_hash()
-    splits = protocol_splits(dataset.labels, repeat)
+    splits, folds = protocol_splits(dataset.labels, repeat), folds_to_run(shape.rows, min(shape.class_counts))
     deadline = deadline_seconds or max(MIN_DEADLINE_SECONDS, DEADLINE_IN_MEAN_FITS * algorithm.cost.fit_seconds(shape))
     wall_seconds = deadline * max(WALL_PER_CPU_SECOND, 2 * len(splits))
 
@@ -98,6 +102,7 @@ def measure(
             except (WorkerLost, MemoryError, ValueError) as error:
                 return failed(f"preparing the table: {describe_failure(error)}")
             recorded_versions = versions
+            prepare_seconds = sandbox.call(_prepare_seconds, folds, wall_seconds=SET_UP_WALL_SECONDS)
             speed = sandbox.call(speed_index, wall_seconds=SET_UP_WALL_SECONDS)
         started = time.monotonic()
         allowed = min(wall_seconds, stop_at - started)
@@ -121,11 +126,12 @@ def measure(
         algorithm=algorithm.name,
         repeat=repeat,
         status="ok",
-        folds=folds_to_run(shape.rows, min(shape.class_counts)),
+        folds=folds,
         failures=tuple(trial.failure for trial in trials),
         scores=np.array([no_scores if t.failure else np.vstack(t.scores) for t in trials], dtype=np.float32),
         fit_seconds=seconds[..., 0],
         predict_seconds=seconds[..., 1],
+        prepare_seconds=prepare_seconds,
         speed_index=(speed + sandbox.call(speed_index, wall_seconds=SET_UP_WALL_SECONDS)) / 2,
         versions=recorded_versions,
     )

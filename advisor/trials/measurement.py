@@ -27,6 +27,7 @@ class Measurement:
     scores: np.ndarray = field(default_factory=_empty)  # trials x blocks x STORED_METRICS; nested blocks last
     fit_seconds: np.ndarray = field(default_factory=_empty)  # trials x fits
     predict_seconds: np.ndarray = field(default_factory=_empty)  # trials x fits
+    prepare_seconds: float = 0.0  # to encode one outer fold: paid once here, but in every fit of a user's pipeline
     speed_index: float = 0.0
     versions: dict[str, str] = field(default_factory=dict)
 

@@ -58,7 +58,7 @@ def score_predictions(
         if rarer == 0:
             average_precision = against_rest(0)[1]
     else:
-        auc, average_precision = np.mean([against_rest(index) for index in present], axis=0)
+        auc, average_precision = np.mean([against_rest(index) for index in present.tolist()], axis=0)
 
     log_loss = np.nan
     if probabilities:

@@ -15,20 +15,24 @@ TIE = 1e-6  # stored scores are float32, so closer means than this are equal
 MOST_OF_THE_GAIN = 0.9
 
 
+def tuning_pays(gain: np.ndarray, gain_to_separate: np.ndarray, min_gain: float) -> np.ndarray:
+    return (gain > gain_to_separate) & (gain >= min_gain)
+
+
 @dataclass(frozen=True)
 class Replay:
     """Arrays have an entry for each search length: index k - 1 is the search stopped after k trials."""
 
     default_score: float
     gain: np.ndarray
-    separated: np.ndarray  # the tuned score's 95% interval lies wholly above the default's
+    gain_to_separate: np.ndarray  # with more gain than this, the tuned score's 95% interval is above the default's
     search_seconds: np.ndarray
     seconds_to_beat_default: float  # infinite where at least half of the starts never get there
     seconds_to_most_gain: float  # infinite where there is no gain, too
 
     def pays(self, min_gain: float, trials: int | None = None) -> bool:
         index = -1 if trials is None else trials - 1
-        return bool(self.separated[index] and self.gain[index] >= min_gain)
+        return bool(tuning_pays(self.gain[index], self.gain_to_separate[index], min_gain))
 
 
 @cache
@@ -60,7 +64,11 @@ def held_out_and_choosing(measurement: Measurement, metric: Metric) -> tuple[np.
 def trial_seconds(measurement: Measurement) -> np.ndarray:
     """What each trial would cost a user who runs all five folds. A failed trial costs what it spent."""
     spent = (measurement.fit_seconds + measurement.predict_seconds)[:, : measurement.folds].sum(axis=1, dtype=float)
-    return np.where([bool(cause) for cause in measurement.failures], spent, spent * FOLDS / measurement.folds)
+    return np.where(
+        [bool(cause) for cause in measurement.failures],
+        spent,
+        FOLDS * (spent / measurement.folds + measurement.prepare_seconds),
+    )
 
 
 def _median_time_until(reached: np.ndarray, elapsed: np.ndarray) -> float:
@@ -91,7 +99,7 @@ def replay(measurement: Measurement, metric: Metric) -> Replay:
     return Replay(
         default_score=float(held_out[0].mean()),
         gain=gains.mean(axis=0),
-        separated=tuned_low > default_high + TIE,
+        gain_to_separate=gains.mean(axis=0) - (tuned_low - default_high) + TIE,
         search_seconds=elapsed.mean(axis=0),
         seconds_to_beat_default=_median_time_until(gains > TIE, elapsed),
         seconds_to_most_gain=_median_time_until(has_most, elapsed),

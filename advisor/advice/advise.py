@@ -1,0 +1,165 @@
+"""From a table to advice: describe, forecast, decide."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import joblib
+import pandas as pd
+
+from advisor.advice.decision import decide, recommend
+from advisor.advice.forecast import Forecast, forecast
+from advisor.advice.inputs import Inputs, best_setting, derive_inputs
+from advisor.advice.model import Model
+from advisor.advice.options import DEFAULT_MIN_GAIN, AdviceOptions, parse_seconds
+from advisor.advice.reasons import reasons
+from advisor.advice.registry import active_model
+from advisor.advice.result import Advice, AlgorithmAdvice, DatasetSummary
+from advisor.advice.summary import summarise
+from advisor.advice.wording import listing
+from advisor.algorithms import ALGORITHMS, select_algorithms
+from advisor.errors import InputError
+from advisor.features.describe import OnProgress, describe
+from advisor.features.description import Description, Effort
+from advisor.tables import Dataset, Notice, TableOptions, load_dataset, rare_class_notice
+from advisor.trials.metrics import Metric
+
+MAX_THREADS = 4  # probes are few, and some of them hold the interpreter's lock
+
+
+def as_names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def advise(
+    table: Any,
+    y: Any = None,
+    *,
+    target: str | None = None,
+    algorithms: str | Iterable[str] = (),
+    metric: Metric = "auc",
+    min_gain: float = DEFAULT_MIN_GAIN,
+    budget: str | float | None = None,
+    effort: Effort = "standard",
+    ignore: str | Iterable[str] = (),
+    categorical: str | Iterable[str] = (),
+    numeric: str | Iterable[str] = (),
+    group: str | None = None,
+    time: str | None = None,
+) -> Advice:
+    """Say for each algorithm whether tuning will pay on a table: `advise(frame_or_path, target="y")` or `advise(X, y)`.
+
+    `budget` is the search time that you would spend on each algorithm, in seconds or as text such as "10m".
+    Raises `InputError`, whose message names the cause and the fix, for a table or an option that can't be used.
+    """
+    options = AdviceOptions(
+        algorithms=as_names(algorithms),
+        metric=metric,
+        min_gain=min_gain,
+        budget_seconds=parse_seconds(budget),
+        effort=effort,
+    )
+    table_options = TableOptions(
+        target=target,
+        ignore=as_names(ignore),
+        categorical=as_names(categorical),
+        numeric=as_names(numeric),
+        group=group,
+        time=time,
+    )
+    return advise_dataset(load_dataset(table, table_options, y), options)
+
+
+def advise_dataset(
+    dataset: Dataset,
+    options: AdviceOptions,
+    *,
+    model: Model | None = None,
+    threads: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Advice:
+    model = model or active_model()
+    algorithms = select_algorithms(options.algorithms)
+    description = describe(
+        dataset,
+        algorithms,
+        model.card.portfolio,
+        effort=options.effort,
+        threads=threads or min(MAX_THREADS, joblib.cpu_count()),
+        on_progress=on_progress,
+    )
+    rows = {
+        name: AlgorithmAdvice(algorithm=name, status=probe.status, reasons=(probe.cause,))
+        for name, probe in description.probes.items()
+        if probe.status != "ok"
+    }
+    inputs = {
+        algorithm.name: derive_inputs(
+            algorithm, options.metric, description.table, description.probes.get(algorithm.name)
+        )
+        for algorithm in algorithms
+        if algorithm.name not in rows
+    }
+    if not inputs:
+        causes = " ".join(f"{name}: {row.reasons[0]}" for name, row in rows.items())
+        raise InputError("no_algorithm_ran", f"None of the requested algorithms can be used. {causes}")
+    forecasts = forecast(model, options.effort, list(inputs), pd.DataFrame(inputs.values()))
+    rows |= {f.algorithm: _row(f, inputs[f.algorithm], description, options, model) for f in forecasts}
+
+    ordered = tuple(rows[algorithm.name] for algorithm in algorithms)
+    recommendation, summary = recommend(ordered), summarise_dataset(dataset)
+    return Advice(
+        summary=summarise(ordered, recommendation, summary),
+        recommendation=recommendation,
+        metric=options.metric,
+        min_gain=options.min_gain,
+        budget_seconds=options.budget_seconds,
+        effort=options.effort,
+        model_version=model.card.version,
+        dataset=summary,
+        advice=ordered,
+        warnings=(*dataset.notices, *_notices(dataset, options, forecasts)),
+    )
+
+
+def summarise_dataset(dataset: Dataset) -> DatasetSummary:
+    counts = zip(dataset.class_names, dataset.class_counts.tolist(), strict=True)
+    return DatasetSummary(
+        rows=dataset.n_rows,
+        rows_dropped=dataset.rows_dropped,
+        target=dataset.target,
+        classes=dict(sorted(counts, key=lambda count: -count[1])),
+        columns=dataset.roles,
+    )
+
+
+def _row(
+    predicted: Forecast, inputs: Inputs, description: Description, options: AdviceOptions, model: Model
+) -> AlgorithmAdvice:
+    row = decide(predicted, options.min_gain, options.budget_seconds)
+    if row.status != "ok":
+        return row
+    probe = description.probes.get(row.algorithm)
+    trial = probe.trials[best_setting(probe, options.metric)] if probe else model.card.portfolio[row.algorithm][0]
+    params = ALGORITHMS[row.algorithm].trial_params(description.table.shape)[trial]
+    return row.model_copy(
+        update={
+            "rows_probed": probe.rows_probed if probe else 0,
+            "try_first": json.loads(json.dumps(params)),  # tuples as lists, as every other interface has them
+            "reasons": reasons(model, options.effort, inputs),
+        }
+    )
+
+
+def _notices(dataset: Dataset, options: AdviceOptions, forecasts: list[Forecast]) -> list[Notice]:
+    notices = []
+    if options.metric == "accuracy" and (rare := rare_class_notice(dataset)):
+        notices.append(rare)
+    if dataset.groups is not None or dataset.times is not None:
+        message = "The probes kept to your groups or time order, but the advice's track record is from random splits."
+        notices.append(Notice("random_split_record", message))
+    if outside := [predicted.algorithm for predicted in forecasts if predicted.outside_experience]:
+        who = "any algorithm" if len(outside) == len(ALGORITHMS) else listing(outside)
+        message = f"No table of about this size and shape was measured for {who}, so the intervals are wider."
+        notices.append(Notice("outside_experience", message))
+    return notices

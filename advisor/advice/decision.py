@@ -1,0 +1,85 @@
+"""The decision rule: pure functions from forecasts and the user's options to advice."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from advisor.advice.forecast import Forecast
+from advisor.advice.result import Action, AlgorithmAdvice, Interval, Recommendation
+from advisor.advice.wording import duration
+
+TUNE_CUT_OFF = 0.5
+HOPELESS = 0.1  # below this chance of beating the default, no time to beat it is given
+ENOUGH_OF_THE_GAIN = 0.9
+
+
+def _each(interval: Interval, change: Callable[[float], float]) -> Interval:
+    return Interval(expected=change(interval.expected), low=change(interval.low), high=change(interval.high))
+
+
+def _at_most(interval: Interval, limit: Interval) -> Interval:
+    return Interval(**{name: min(value, getattr(limit, name)) for name, value in interval})
+
+
+def _score(value: float) -> float:
+    return round(value, 4) + 0.0  # no negative zero
+
+
+def _seconds(value: float) -> float:
+    return float(f"{value:.3g}")
+
+
+def decide(forecast: Forecast, min_gain: float, budget_seconds: float | None = None) -> AlgorithmAdvice:
+    predicted, trials = forecast.intervals, len(forecast.gain_shares)
+    default_score = _each(predicted["default_score"], _score)
+    trial_seconds = _each(predicted["search_seconds"], lambda seconds: seconds / len(forecast.gain_shares))
+    if budget_seconds is not None:
+        trials = math.floor(min(trials, budget_seconds / trial_seconds.expected))
+    if trials == 0:
+        reason = f"One trial takes about {duration(trial_seconds.expected)}, which is more than the budget."
+        return AlgorithmAdvice(
+            algorithm=forecast.algorithm, status="too_slow", default_score=default_score, reasons=(reason,)
+        )
+
+    share = forecast.gain_shares[trials - 1]
+    headroom = Interval(expected=1 - default_score.expected, low=1 - default_score.expected, high=1 - default_score.low)
+    probability = round(forecast.chance_to_pay(min_gain, share), 3)
+    search = _each(trial_seconds, lambda seconds: seconds * trials)
+    to_most = _at_most(predicted["seconds_to_most_gain"], search)
+    to_beat = _at_most(predicted["seconds_to_beat_default"], to_most)
+    beats = max(predicted["beats_default"].expected, forecast.chance_to_pay(0))
+    return AlgorithmAdvice(
+        algorithm=forecast.algorithm,
+        status="ok",
+        tune=probability >= TUNE_CUT_OFF,
+        probability=probability,
+        probability_to_beat_default=round(beats, 3),
+        trials=trials,
+        default_score=default_score,
+        gain=_each(_at_most(predicted["gain"], headroom), lambda gain: _score(min(gain, gain * share))),
+        try_first_gain=_each(_at_most(predicted["try_first_gain"], headroom), _score),
+        search_seconds=_each(search, _seconds),
+        seconds_to_beat_default=_each(to_beat, _seconds) if beats >= HOPELESS else None,
+        seconds_to_most_gain=_each(to_most, _seconds) if beats >= HOPELESS else None,
+    )
+
+
+def action_for(row: AlgorithmAdvice) -> Action:
+    if not (row.tune and row.gain and row.try_first_gain):
+        return "use_default"
+    surely_helps = row.try_first_gain.low > 0
+    enough = row.try_first_gain.expected >= ENOUGH_OF_THE_GAIN * row.gain.expected
+    return "use_try_first" if surely_helps and enough else "tune"
+
+
+def score_if_followed(row: AlgorithmAdvice) -> float:
+    assert row.default_score is not None
+    return row.default_score.expected + (row.gain.expected if row.tune and row.gain else 0)
+
+
+def recommend(rows: Sequence[AlgorithmAdvice]) -> Recommendation:
+    """By the score that each algorithm ends up with, not by its gain: the most to gain is often the worst."""
+    best, *others = sorted((row for row in rows if row.default_score), key=score_if_followed, reverse=True)
+    assert best.default_score is not None
+    doubt = (best.default_score.high - best.default_score.low) / 2
+    close = tuple(row.algorithm for row in others if score_if_followed(best) - score_if_followed(row) <= doubt)
+    return Recommendation(algorithm=best.algorithm, action=action_for(best), too_close_to_call=close)

@@ -1,0 +1,48 @@
+"""advisor advise"""
+
+from typing import Annotated, Any, cast
+
+from typer import Option
+
+from advisor.cli import options as shared
+from advisor.cli.output import progress, show
+
+
+def advise(
+    file: shared.File,
+    algorithm: shared.Algorithms = None,
+    metric: shared.MetricName = "auc",
+    min_gain: Annotated[float, Option(help="The smallest gain worth a search, from 0 to 0.1.")] = 0.01,
+    budget: Annotated[
+        str | None, Option(metavar="TIME", help="The search time you would spend on each algorithm, such as 10m.")
+    ] = None,
+    effort: Annotated[
+        str, Option(metavar="quick|standard", help="Quick skips the probes, and is less exact.")
+    ] = "standard",
+    json: shared.Json = False,
+    target: shared.Target = None,
+    ignore: shared.Ignore = None,
+    categorical: shared.Categorical = None,
+    numeric: shared.Numeric = None,
+    group: shared.Group = None,
+    time: shared.Time = None,
+) -> None:
+    """Say for each algorithm whether tuning will pay on a table."""
+    with progress() as report:
+        from advisor.advice.advise import advise_dataset
+        from advisor.advice.options import AdviceOptions, parse_seconds
+        from advisor.reports.terminal import render_advice
+
+        options = AdviceOptions(
+            algorithms=tuple(algorithm or ()),
+            metric=cast(Any, metric),
+            min_gain=min_gain,
+            budget_seconds=parse_seconds(budget),
+            effort=cast(Any, effort),
+        )
+        dataset = shared.read_dataset(file, target, ignore, categorical, numeric, group, time)
+        advice = advise_dataset(dataset, options, on_progress=report)
+    if json:
+        print(advice.model_dump_json(indent=2, ensure_ascii=True))
+    else:
+        show(render_advice(advice))

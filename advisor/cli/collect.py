@@ -1,0 +1,85 @@
+"""advisor collect"""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from advisor.cli import options as shared
+from advisor.cli.output import progress, show
+from advisor.errors import InputError
+from advisor.reports.text import printable
+
+if TYPE_CHECKING:
+    from advisor.collection.sources import Candidate
+
+_SOURCE = "Source (give one)"
+
+
+def _candidates(folder: Path | None, ids: list[int], suite: int | None, filters: list[str]) -> list["Candidate"]:
+    if sum((folder is not None, bool(ids), suite is not None, bool(filters))) != 1:
+        raise InputError("bad_option", "Give one source: --folder, --openml, --suite or --search.")
+    if folder is not None:
+        from advisor.collection.sources import folder_candidates
+
+        return folder_candidates(folder)
+    from advisor.collection.openml_source import openml_candidates
+
+    return openml_candidates(ids=ids, suite=suite, filters=filters)
+
+
+def collect(
+    more_ids: Annotated[list[int] | None, Argument(metavar="[ID]...", help="Further ids after --openml.")] = None,
+    folder: Annotated[Path | None, Option(metavar="DIR", help="Every table in it.", rich_help_panel=_SOURCE)] = None,
+    openml: Annotated[list[int] | None, Option(metavar="ID", help="OpenML datasets.", rich_help_panel=_SOURCE)] = None,
+    suite: Annotated[
+        int | None, Option(metavar="ID", help="An OpenML suite; CC18 is 99.", rich_help_panel=_SOURCE)
+    ] = None,
+    search: Annotated[
+        list[str] | None,
+        Option(metavar="FILTER", help="An OpenML filter, such as rows=500..5000. Repeatable.", rich_help_panel=_SOURCE),
+    ] = None,
+    algorithm: shared.Algorithms = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the estimated cost and stop.")] = False,
+    time_limit: Annotated[str | None, Option(metavar="TIME", help="Stop after this long, such as 2h.")] = None,
+    max_cost: Annotated[str, Option(metavar="TIME", help="Skip a measurement estimated to cost more.")] = "15m",
+    up_to_goals: Annotated[bool, Option("--up-to-goals", help="Stop at the goals that `status` shows.")] = False,
+    workers: Annotated[int | None, Option(min=1, help="Local processes. Default: one a core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the tasks on this Dask cluster.")] = None,
+    only: Annotated[Literal["measure", "describe"] | None, Option(help="Run one stage alone.")] = None,
+    repeat: Annotated[int, Option(min=0, max=1000, help="Above 0: use other folds, to measure the labels' noise.")] = 0,
+    predictions: Annotated[Path | None, Option(metavar="DIR", help="Keep the held-out predictions here.")] = None,
+) -> None:
+    """Measure datasets into your knowledge base. Stop it at any time; it resumes."""
+    import joblib
+
+    from advisor.advice.options import parse_seconds
+    from advisor.collection.runner import Collection, CollectOptions
+    from advisor.knowledge.base import KnowledgeBase
+    from advisor.reports.knowledge import render_plan
+
+    options = CollectOptions(
+        algorithms=tuple(algorithm or ()),
+        workers=workers or joblib.cpu_count(),
+        scheduler=scheduler,
+        time_limit_seconds=parse_seconds(time_limit, "time limit") or math.inf,
+        max_seconds=parse_seconds(max_cost, "cost cap") or math.inf,
+        up_to_goals=up_to_goals,
+        repeat=repeat,
+        only=only,
+        predictions=predictions,
+    )
+    with progress() as report:
+        collection = Collection(KnowledgeBase.default(), options, report)
+        collection.survey(_candidates(folder, [*(openml or ()), *(more_ids or ())], suite, search or []))
+    if only != "describe":
+        show(render_plan(collection), stderr=not dry_run)
+    if not dry_run:
+        with progress() as report:
+            collection.run()
+        counts, left = collection.measured, len(collection.jobs) - collection.measured.total()
+        show(f"Measured {counts['ok']}, failed {counts['failed']}, left {left}. `advisor train` learns from them.")
+    for reject in collection.rejects:
+        show(printable(f"Rejected {reject.name}: {reject.cause}"), stderr=True)
+    collection.require_a_usable_dataset()

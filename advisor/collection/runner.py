@@ -1,0 +1,177 @@
+"""A collection run: survey the candidates, measure what is missing, describe what is measured.
+
+Only this process writes, one finished task to a transaction, so a run can be killed and started again at any moment.
+"""
+
+import math
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from advisor.algorithms import ALGORITHMS, select_algorithms
+from advisor.collection.plan import Job, plan_jobs
+from advisor.collection.sources import Candidate
+from advisor.collection.tasks import FETCH_WALL_SECONDS, Outcome, describe_task, measure_task, survey_task
+from advisor.collection.workers import run_tasks
+from advisor.errors import InputError
+from advisor.features.describe import OnProgress
+from advisor.features.description import FEATURE_VERSION
+from advisor.knowledge.base import KnowledgeBase
+from advisor.knowledge.locations import read_portfolio
+from advisor.knowledge.records import DatasetRecord, Reject
+from advisor.tables import Dataset
+from advisor.trials.measurement import Measurement
+from advisor.trials.sandbox import Sandbox
+
+DEFAULT_MAX_SECONDS = 900
+MEASURING_SHARE = 0.9  # of a time limit; the rest is for describing
+
+Task = Callable[[Sandbox], Outcome]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CollectOptions:
+    algorithms: tuple[str, ...] = ()
+    workers: int = 1
+    scheduler: str | None = None
+    time_limit_seconds: float = math.inf
+    max_seconds: float = DEFAULT_MAX_SECONDS  # a measurement estimated to cost more is skipped
+    up_to_goals: bool = False
+    repeat: int = 0
+    only: Literal["measure", "describe"] | None = None
+    predictions: Path | None = None
+    fetch_seconds: float = FETCH_WALL_SECONDS
+
+
+@dataclass
+class Collection:
+    """Call `survey`, read the plan if you wish, then `run`. Surveying writes nothing."""
+
+    knowledge: KnowledgeBase
+    options: CollectOptions
+    on_progress: OnProgress = lambda *_: None
+    jobs: list[Job] = field(default_factory=list)
+    too_costly: list[Job] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+    measured: Counter[str] = field(default_factory=Counter)  # by status
+    _found: dict[str, tuple[DatasetRecord, Candidate]] = field(default_factory=dict)
+    _started: float = field(default_factory=time.monotonic)
+
+    def _seconds_left(self, share: float = 1.0) -> float:
+        return self._started + share * self.options.time_limit_seconds - time.monotonic()
+
+    def survey(self, candidates: list[Candidate]) -> None:
+        algorithms, known = select_algorithms(self.options.algorithms), self.knowledge.datasets()
+        tasks = (
+            partial(survey_task, candidate, min(self.options.fetch_seconds, left))
+            for candidate in candidates
+            if (left := self._seconds_left()) > 0
+        )
+        surveyed = []
+        with run_tasks(tasks, workers=self.options.workers) as results:
+            for result in results:
+                surveyed.append(result)
+                self.on_progress("Reading", len(surveyed), len(candidates))
+        for candidate, record in sorted(surveyed, key=lambda result: result[0].name):
+            if isinstance(record, Reject):
+                self.rejects.append(record)
+            else:
+                self._found.setdefault(record.content_hash, (known.get(record.content_hash, record), candidate))
+        if self.options.only != "describe":
+            done = [m for m in self.knowledge.measurements() if m.repeat == self.options.repeat]
+            wanted = [record for record, _ in self._found.values()]
+            jobs, self.too_costly = plan_jobs(wanted, algorithms, known, done, self.options.max_seconds)
+            self.jobs = [job for job in jobs if job.progress <= 1 or not self.options.up_to_goals]
+
+    def run(self) -> None:
+        store = self.knowledge.store
+        store.remove(*(Reject(candidate.name, "") for _, candidate in self._found.values()))
+        skips = [self._skip(job) for job in self.too_costly]
+        store.add(*self.rejects, *(job.dataset for job in self.too_costly), *skips)
+        self._execute("Measuring", self._measuring_tasks(), sum(job.estimated_seconds for job in self.jobs))
+        if self.options.only != "measure":
+            missing = self._undescribed()
+            self._execute("Describing", self._describing_tasks(missing), len(missing))
+
+    def require_a_usable_dataset(self) -> None:
+        if self.rejects and not self._found:
+            raise InputError("no_tables", "None of the datasets could be read.")
+
+    def _skip(self, job: Job) -> Measurement:
+        return Measurement(
+            dataset=job.dataset.content_hash,
+            algorithm=job.algorithm.name,
+            repeat=self.options.repeat,
+            status="skipped",
+            cause=f"estimated at {job.estimated_seconds:.0f} s, over the cap of {self.options.max_seconds:.0f} s",
+        )
+
+    def _load(self, content_hash: str) -> Dataset | None:
+        _, candidate = self._found[content_hash]
+        try:
+            dataset = candidate.fetch()[1]
+            if dataset.content_hash() == content_hash:
+                return dataset
+            cause = "it changed during the run"
+        except Exception as error:
+            cause = f"it could no longer be read: {error}"
+        self._keep(Outcome((Reject(candidate.name, cause),)))
+        return None
+
+    def _measuring_tasks(self) -> Iterator[Task]:
+        for job in self.jobs:
+            left = self._seconds_left(1.0 if self.options.only else MEASURING_SHARE)
+            if job.estimated_seconds < left and (dataset := self._load(job.dataset.content_hash)):
+                yield partial(
+                    measure_task,
+                    job.dataset,
+                    dataset,
+                    job.algorithm,
+                    job.estimated_seconds,
+                    repeat=self.options.repeat,
+                    stop_at=time.time() + left,
+                    keep_predictions=self.options.predictions is not None,
+                )
+
+    def _undescribed(self) -> dict[str, list[str]]:
+        described = {record.key for record in self.knowledge.descriptions()}
+        missing = defaultdict(list)
+        for m in self.knowledge.measurements():
+            wanted = m.status == "ok" and m.repeat == 0 and m.dataset in self._found
+            if wanted and (m.dataset, FEATURE_VERSION, m.algorithm) not in described:
+                missing[m.dataset].append(m.algorithm)
+        return missing
+
+    def _describing_tasks(self, missing: dict[str, list[str]]) -> Iterator[Task]:
+        portfolio = read_portfolio()
+        for content_hash, names in missing.items():
+            if self._seconds_left() > 0 and (dataset := self._load(content_hash)):
+                record, algorithms = self._found[content_hash][0], [ALGORITHMS[name] for name in names]
+                yield partial(describe_task, record, dataset, algorithms, portfolio)
+
+    def _keep(self, outcome: Outcome) -> None:
+        for record in outcome.records:
+            if isinstance(record, Reject):
+                self.rejects.append(record)
+            elif isinstance(record, Measurement):
+                self.measured[record.status] += 1
+                if self.options.predictions and outcome.predictions:
+                    self.options.predictions.mkdir(parents=True, exist_ok=True)
+                    name = f"{record.dataset}-{record.algorithm}-{record.repeat}.npz"
+                    (self.options.predictions / name).write_bytes(outcome.predictions)
+        self.knowledge.store.add(*outcome.records)
+
+    def _execute(self, stage: str, tasks: Iterable[Task], total: float) -> None:
+        if not total:
+            return
+        done = 0.0
+        self.on_progress(stage, done, total)
+        with run_tasks(tasks, workers=self.options.workers, scheduler=self.options.scheduler) as outcomes:
+            for outcome in outcomes:
+                self._keep(outcome)
+                done += outcome.estimated_seconds
+                self.on_progress(stage, done, total)

@@ -1,0 +1,46 @@
+"""Terminal views of the knowledge base and of a collection's plan."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from advisor.advice.wording import duration
+from advisor.algorithms import ALGORITHMS
+from advisor.collection.runner import Collection
+from advisor.knowledge.coverage import Coverage
+from advisor.reports.terminal import plain_table
+from advisor.reports.text import printable
+
+
+def render_coverage(coverage: Coverage, model_version: str) -> RenderableType:
+    table = plain_table(
+        "algorithm", "datasets", "2,000+\nrows", "10,000+\nrows", "100+\ncolumns", "3+\nclasses", "failed,\nskipped"
+    )
+    for name, own in coverage.coverage.items():
+        counts = own.datasets, own.rows_2000_plus, own.rows_10000_plus
+        against_goals = (f"{count}/{goal}" for count, goal in zip(counts, ALGORITHMS[name].coverage_goal, strict=True))
+        table.add_row(
+            name, *against_goals, f"{own.features_100_plus}", f"{own.multi_class}", f"{own.failed}, {own.skipped}"
+        )
+    hours = sum(own.cpu_hours for own in coverage.coverage.values())
+    heading = f"{coverage.datasets} datasets in {coverage.families} families, {hours:.1f} CPU-hours of fits."
+    return Group(
+        Text(f"{heading} Model {model_version}.", "bold"),
+        table,
+        Text("Counts are measured/goal.", "dim"),
+        *(Text(printable(f"Rejected {name}: {cause}"), "yellow") for name, cause in coverage.rejected.items()),
+    )
+
+
+def render_plan(collection: Collection) -> RenderableType:
+    table = plain_table("algorithm", "to measure", "too costly", "CPU time")
+    for name in ALGORITHMS:
+        seconds = [job.estimated_seconds for job in collection.jobs if job.algorithm.name == name]
+        too_costly = sum(job.algorithm.name == name for job in collection.too_costly)
+        if seconds or too_costly:
+            table.add_row(name, f"{len(seconds)}", f"{too_costly}", duration(sum(seconds)) if seconds else "-")
+    if not table.rows:
+        return Text("Nothing is left to measure.")
+    total = sum(job.estimated_seconds for job in collection.jobs)
+    return Group(
+        table, Text(f"About {duration(total)} of CPU time to measure, and a few seconds a dataset to describe.")
+    )

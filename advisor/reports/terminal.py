@@ -1,0 +1,67 @@
+"""Advice as a person reads it in ten seconds: what to do, a row an algorithm, then warnings."""
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from advisor.advice.decision import score_if_followed
+from advisor.advice.result import Advice, AlgorithmAdvice, Interval
+from advisor.advice.wording import duration, listing
+from advisor.reports.text import printable
+
+
+def plain_table(*headers: str) -> Table:
+    """The first column is a name, the rest are figures."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=(0, 0, 0, 1))
+    for position, header in enumerate(headers):
+        table.add_column(header, justify="right" if position else "left", no_wrap=not position, overflow="fold")
+    return table
+
+
+def _time(interval: Interval | None) -> str:
+    return duration(interval.expected) if interval else "-"
+
+
+def _cells(row: AlgorithmAdvice) -> list[RenderableType]:
+    default = f"{row.default_score.expected:.3f}" if row.default_score else "-"
+    if row.gain is None:
+        return [Text(row.status.replace("_", " "), "yellow"), default, "-", "-", "-"]
+    verdict = Text.assemble(("yes", "green") if row.tune else "no", (f" {row.probability:4.0%}", "dim"))
+    gain = Text.assemble(f"{row.gain.expected:+z.3f}", (f" ({row.gain.low:+z.2f}..{row.gain.high:+z.2f})", "dim"))
+    return [verdict, default, gain, _time(row.seconds_to_beat_default), _time(row.search_seconds)]
+
+
+def _details(advice: Advice) -> list[Text]:
+    best, close = advice[advice.recommendation.algorithm], advice.recommendation.too_close_to_call
+    lines = [Text(f"About {best.algorithm}: {' '.join(best.reasons)}")]
+    if best.tune and best.try_first:
+        lines.append(Text("Try first: " + ", ".join(f"{name}={value!r}" for name, value in best.try_first.items())))
+    if close:
+        lines.append(Text(f"Too close to call: {listing(close)}."))
+    return lines + [
+        Text(printable(f"{row.algorithm}: {row.reasons[0]}"), "yellow")
+        for row in advice.advice
+        if row.status != "ok" and row is not best
+    ]
+
+
+def render_advice(advice: Advice) -> RenderableType:
+    table = plain_table("algorithm", "tune?", "default", "gain (80% range)", "to beat", "search")
+    for row in sorted(advice.advice, key=lambda row: -score_if_followed(row) if row.default_score else 1):
+        style = "bold" if row.algorithm == advice.recommendation.algorithm else None
+        table.add_row(row.algorithm, *_cells(row), style=style)
+    dataset = advice.dataset
+    used = sum(role != "ignored" for role in dataset.columns.values())
+    facts = (
+        f"{dataset.rows:,} rows, {used:,} columns, {len(dataset.classes)} classes of {dataset.target!r}. "
+        f"Metric {advice.metric}. The percentage is the chance that tuning gains at least {advice.min_gain:g}."
+    )
+    return Group(
+        Text(advice.summary, "bold"),
+        Padding(table, (1, 0), expand=False),
+        *_details(advice),
+        Text(printable(facts), "dim"),
+        *(Text.assemble(("Warning: ", "yellow"), printable(warning.message)) for warning in advice.warnings),
+    )

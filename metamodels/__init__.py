@@ -1,0 +1,1 @@
+"""The shipped knowledge base, trained model and evaluation. Data only."""
