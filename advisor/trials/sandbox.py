@@ -5,6 +5,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -64,17 +65,25 @@ class Sandbox:
         self._pool = ProcessPool(
             1, initializer=_set_up_worker, initargs=[memory_bytes], context=multiprocessing.get_context("spawn")
         )
+        self._last_call: Future[Any] = Future()
 
     def call(self, function: Callable[..., T], *args: Any, wall_seconds: float) -> T:
         try:
-            return self._pool.schedule(_call_on_one_thread, [function, args], timeout=wall_seconds).result()
+            self._last_call = self._pool.schedule(_call_on_one_thread, [function, args], timeout=wall_seconds)
+            return self._last_call.result()
         except TimeoutError:
             raise WorkerLost("timeout") from None
         except ProcessExpired as error:
             out_of_time = sys.platform != "win32" and error.exitcode == -signal.SIGPROF
             raise WorkerLost("timeout" if out_of_time else f"crash: exit code {error.exitcode}") from None
 
+    @property
+    def usable(self) -> bool:
+        """False for good once the worker has died between calls: pebble gives up the pool then."""
+        return self._pool.active
+
     def close(self) -> None:
+        self._last_call.cancel()  # wakes a thread that still waits in `call`
         self._pool.stop()
         self._pool.join()
 

@@ -1,0 +1,90 @@
+"""The options of a request, from its query and its form fields alike."""
+
+import difflib
+from collections.abc import Iterable
+from typing import Any, Self, cast, get_args, get_origin
+
+from pydantic import BaseModel, Field, ValidationError
+
+from advisor.advice.options import DEFAULT_MIN_GAIN, MAX_MIN_GAIN, AdviceOptions, parse_seconds
+from advisor.algorithms import ALGORITHMS
+from advisor.errors import InputError
+from advisor.features.description import Effort
+from advisor.tables import TableOptions
+from advisor.tables.notices import quoted
+from advisor.trials.metrics import METRICS
+
+# The command line's and Python's spellings, where they differ from ours.
+_SPELLINGS = {"algorithms": "algorithm", "min-gain": "min_gain", "time-limit": "time_limit"}
+
+
+def _option(default: Any, description: str, **schema: Any) -> Any:
+    """`schema` only documents: values are checked where the command line's are, to be refused in the same words."""
+    return Field(default=default, description=description, json_schema_extra=schema)
+
+
+class Form(BaseModel):
+    @classmethod
+    def parse(cls, items: Iterable[tuple[str, str]]) -> Self:
+        """A blank value counts as not given, as a browser's form sends them."""
+        values: dict[str, Any] = {}
+        for given, value in items:
+            name = _SPELLINGS.get(given, given)
+            if name not in cls.model_fields:
+                raise InputError("unknown_option", f"Unknown option {quoted(given)}. {cls._hint(given)}")
+            if not value:
+                continue
+            if get_origin(cls.model_fields[name].annotation) is tuple:
+                values.setdefault(name, []).append(value)
+            elif values.setdefault(name, value) != value:
+                raise InputError("conflicting_options", f"The option {name} is given twice. Keep one.")
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            message = f"The option {first['loc'][0]} can't be {quoted(first['input'])}. {first['msg']}."
+            raise InputError("bad_option", message) from None
+
+    @classmethod
+    def _hint(cls, given: str) -> str:
+        if close := difflib.get_close_matches(given[:50], cls.model_fields, n=1):
+            return f"Did you mean {close[0]}?"
+        return f"Choose from {', '.join(cls.model_fields)}."
+
+
+class TableForm(Form):
+    target: str = _option("", "The label. Default: a column named target, class, label or y, or else the last.")
+    ignore: tuple[str, ...] = _option((), "Columns to leave out.")
+    categorical: tuple[str, ...] = _option((), "Columns to read as categories.")
+    numeric: tuple[str, ...] = _option((), "Columns to read as numbers.")
+    group: str = _option("", "Rows with the same value in this column stay on one side of every split.")
+    time: str = _option("", "Train on earlier rows by this column, and score on later ones.")
+
+    def table_options(self) -> TableOptions:
+        return TableOptions(**{name: value for name in TableForm.model_fields if (value := getattr(self, name))})
+
+
+class _AlgorithmsForm(TableForm):
+    algorithm: tuple[str, ...] = _option((), "Default: all.", items={"type": "string", "enum": [*ALGORITHMS, "all"]})
+
+
+class AdviceForm(_AlgorithmsForm):
+    metric: str = _option("auc", "What to score by.", enum=list(METRICS))
+    min_gain: float = _option(DEFAULT_MIN_GAIN, "The smallest gain worth a search.", minimum=0, maximum=MAX_MIN_GAIN)
+    budget: str = _option("", "The search time you would spend on each algorithm.", examples=["10m"])
+    effort: str = _option("standard", "Quick skips the probes, and is less exact.", enum=list(get_args(Effort)))
+
+    def advice_options(self) -> AdviceOptions:
+        return AdviceOptions(
+            algorithms=self.algorithm,
+            metric=cast(Any, self.metric),
+            min_gain=self.min_gain,
+            budget_seconds=parse_seconds(self.budget or None),
+            effort=cast(Any, self.effort),
+        )
+
+
+class LearningForm(_AlgorithmsForm):
+    name: str = _option("", "The name to keep it under. Default: the file's.", examples=["churn"])
+    family: str = _option("", "One name for related tables, which no evaluation then separates.")
+    time_limit: str = _option("", "Stop after this long. What is measured by then is kept.", examples=["30m"])
