@@ -23,6 +23,12 @@ class Choices:
 def resolve_options(table: Table, options: TableOptions) -> Choices:
     if not table.n_rows:
         raise InputError("no_rows", "The table has no rows of data, at most a header. Check that the export finished.")
+    if len(table.names) < 2:
+        raise InputError(
+            "no_usable_columns",
+            f"The table has only one column, {quoted(table.names[0])}. It needs a target and features, "
+            "separated by commas, semicolons or tabs, with no quotes around whole lines.",
+        )
     finder = NameFinder(table.names)
     group = None if options.group is None else finder.find(options.group, "--group")
     time = None if options.time is None else finder.find(options.time, "--time")

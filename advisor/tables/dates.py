@@ -41,6 +41,7 @@ def looks_like_date(text: str) -> bool:
 def parse_dates(texts: pa.Array, day_first: bool) -> np.ndarray:
     """One moment per text, in UTC where it has an offset; NaT where it is no date."""
     moments = np.full(len(texts), "NaT", dtype=MOMENT)
+    texts = pc.replace_substring(texts, " UTC", "")
     iso = flags(pc.match_substring_regex(texts, _ISO))
     moments[iso] = _parse(texts.filter(iso), "ISO8601")
     left = np.flatnonzero(np.isnat(moments))

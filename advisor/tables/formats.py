@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -56,8 +57,9 @@ def read_workbook(path: Path, scratch: Path) -> Table:
         if zipfile.is_zipfile(path):
             _check_unpacked_size(path)
         workbook = CalamineWorkbook.from_filelike(stream)
-        sheets = map(workbook.get_sheet_by_name, workbook.sheet_names)
-        sheet = next((sheet for sheet in sheets if sheet.height >= MIN_ROWS), None) or workbook.get_sheet_by_index(0)
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
+        first = next(sheets)
+        sheet = next((sheet for sheet in chain([first], sheets) if sheet.height >= MIN_ROWS), first)
         check_shape(sheet.height, sheet.width, MAX_SLOW_FORMAT_CELLS)
         with (scratch / "sheet").open("w", encoding="utf-8", newline="") as out:
             csv.writer(out, quoting=csv.QUOTE_ALL).writerows(

@@ -134,5 +134,6 @@ def _from_objects(series: pd.Series, declared: Declared) -> Words:
     originals = np.asarray(distinct, dtype=object)
     if declared == "text" and not all(isinstance(value, str) for value in originals):
         declared = None
-    texts = [value.decode(errors="replace") if isinstance(value, bytes) else str(value) for value in originals]
+    encoded = (value if isinstance(value, bytes) else str(value).encode(errors="replace") for value in originals)
+    texts = [value.decode(errors="replace") for value in encoded]
     return Words.from_texts(codes, pa.array(texts, pa.string()), declared, originals)

@@ -32,7 +32,8 @@ def numbers_identify_rows(name: str, numbers: np.ndarray) -> bool:
     known = numbers[~np.isnan(numbers)]
     if not (known == np.floor(known)).all():
         return False
-    return is_saved_index or len(np.unique(known)) >= max(NEARLY_ALL * len(known), MIN_DISTINCT)
+    too_long_to_count = known.min() > 2**53  # as floats, neighbouring ids are equal
+    return is_saved_index or too_long_to_count or len(np.unique(known)) >= max(NEARLY_ALL * len(known), MIN_DISTINCT)
 
 
 def reason_against_text(words: Words) -> str:

@@ -23,6 +23,7 @@ SEPARATORS = "\t;|,"  # a tie goes to the earlier, since commas also occur insid
 HEAD_LINES = 120
 HEAD_CHARACTERS = 400_000
 MIN_HEAD_LINES = 12
+MAX_HEADER_COPIES = 4
 JUDGED_COLUMNS = 30  # from each end of a wide table
 
 Row = list[str]
@@ -137,6 +138,8 @@ class _Head:
         self.width = width
         full = [row for row in rows if len(row) == width and any(row)]
         body = full[len(full) // 2 :][-20:]
+        # Copies of a header that is repeated further down must not make its names look like levels.
+        distinct = set(map(tuple, full)) if full.count(full[0]) <= MAX_HEADER_COPIES else full
         self.used = sum(map(any, zip(*body, strict=True)))
         self.value_columns: list[int] = []
         self.level_columns: dict[int, Counter[str]] = {}
@@ -145,14 +148,14 @@ class _Head:
             if 2 * sum(map(_is_value, cells)) > len(cells):
                 self.value_columns.append(index)
             elif cells and 2 * len(set(cells)) <= len(cells):
-                self.level_columns[index] = Counter(row[index].casefold() for row in full)
+                self.level_columns[index] = Counter(row[index].casefold() for row in distinct)
 
     def header_and_start(self) -> tuple[int | None, int]:
-        wide = [index for index, row in enumerate(self.rows) if 2 * sum(map(bool, row)) > self.used]
+        wide = [index for index, row in enumerate(self.rows) if self._is_wide(row)]
         if len(wide) < 2:
             header = next(index for index, row in enumerate(self.rows) if any(row))
             return header, header + 1
-        first = next((index for index in wide if self._is_data(self.rows[index])), wide[1])
+        first = next((index for index, row in enumerate(self.rows) if self._is_data(row)), wide[1])
         above = [index for index in wide if index < first]
         if not above:
             return (first, first + 1) if self._names_columns(self.rows[first]) else (None, first)
@@ -160,29 +163,39 @@ class _Head:
         has_units = header + 1 < first and self._is_units(self.rows[header + 1])
         return header, header + 1 + has_units
 
-    def _header_rank(self, index: int) -> tuple[int, int]:
+    def _header_rank(self, index: int) -> tuple[bool, int, int]:
         """Rows of group names and of units repeat or leave out cells. Titles are set off by an empty row."""
-        return len(set(self.rows[index]) - {""}), sum(not any(row) for row in self.rows[:index])
+        row = self.rows[index]
+        cells = self._value_cells(row)
+        mostly_names = 2 * sum(cells) <= len(cells) and not self._has_usual_levels(row)
+        return mostly_names, len(set(row) - {""}), sum(not any(above) for above in self.rows[:index])
 
     def _value_cells(self, row: Row) -> list[bool]:
         cells = (row[index] for index in self.value_columns if index < len(row))
         return [_is_value(cell) for cell in cells if cell.lower() not in NUMBER_GAPS]
 
     def _new_levels(self, row: Row) -> list[bool]:
-        return [seen[row[index].casefold()] == 1 for index, seen in self.level_columns.items()]
+        columns = (index for index in self.level_columns if index < len(row) and row[index])
+        return [self.level_columns[index][row[index].casefold()] <= 1 for index in columns]
 
-    def _is_data(self, row: Row) -> bool:
-        if len(row) != self.width:
-            return False
-        if self.value_columns:
-            cells = self._value_cells(row)
-            return bool(cells) and all(cells)
+    def _has_usual_levels(self, row: Row) -> bool:
         new = self._new_levels(row)
         return 2 * sum(new) < len(new)
 
+    def _is_wide(self, row: Row) -> bool:
+        return 2 * sum(map(bool, row)) > self.used
+
+    def _is_data(self, row: Row) -> bool:
+        cells = self._value_cells(row)
+        return (
+            len(row) == self.width
+            and all(cells)
+            and (self._has_usual_levels(row) or bool(cells and self._is_wide(row)))
+        )
+
     def _is_units(self, row: Row) -> bool:
         cells = self._value_cells(row)
-        return bool(cells) and not any(cells)
+        return bool(cells) and not any(cells) and not self._has_usual_levels(row)
 
     def _names_columns(self, row: Row) -> bool:
         """Whether a row of numbers is a header all the same: years, wavelengths, or pandas' 0, 1, 2."""

@@ -89,11 +89,6 @@ def _encoder(readings: dict[str, Reading]) -> Encoder:
     encodings = {name: reading.encoding for name, reading in readings.items() if reading.encoding}
     if encodings:
         return Encoder(encodings, tuple(readings))
-    if not readings:
-        raise InputError(
-            "no_usable_columns",
-            "The table has no column but the target. Add feature columns, separated by commas, semicolons or tabs.",
-        )
     raise InputError(
         "no_usable_columns",
         f"No column is left to learn from: {_ignored_by_reason(readings) or 'all are ignored'}. "

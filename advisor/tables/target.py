@@ -16,6 +16,7 @@ from advisor.tables.numerals import is_plain_number, looks_like_number
 from advisor.tables.table import Column, Words, as_words, number_text
 
 FEW_CLASSES = 20
+MAX_UNEVEN_CLASSES = 50
 MAX_SPELLINGS = 50 * MAX_CLASSES
 _TRUTH_VALUES = {"true": True, "false": False}
 _ANSWERS = {"yes", "no", "y", "n", "t", "f", *_TRUTH_VALUES}
@@ -111,14 +112,15 @@ def _check_rows(name: str, n_usable: int, n_rows: int) -> None:
 def _check_not_continuous(name: str, levels: Levels, counts: np.ndarray, declared: bool) -> None:
     names = levels.names
     numeric = 2 * sum(map(looks_like_number, names)) > len(names)
-    mostly_rare = 2 * counts[counts < MIN_CLASS_ROWS].sum() > counts.sum()
-    if mostly_rare:
+    rare_share = counts[counts < MIN_CLASS_ROWS].sum() / counts.sum()
+    if rare_share > 0.5:
         raise _not_classes(name, len(names), numeric)
     if numeric and len(names) > FEW_CLASSES:
         fractions = any(re.search(r"[.,]\d*[1-9]", text) for text in names)
         # Amounts thin out towards their extremes; numbered classes are of like size.
-        thins_out = counts.min() < MIN_CLASS_ROWS or 10 * counts.min() < counts.max()
-        if fractions or (not declared and (thins_out or len(names) > MAX_CLASSES)):
+        uneven = 10 * counts.min() < counts.max() or counts.min() < MIN_CLASS_ROWS
+        amounts = rare_share > 0.25 or len(names) > (MAX_UNEVEN_CLASSES if uneven else MAX_CLASSES)
+        if fractions or (amounts and not declared):
             raise _not_classes(name, len(names), numeric)
 
 
@@ -170,9 +172,9 @@ def _class_notices(name: str, names: tuple[str, ...], levels: Levels) -> list[No
     if doubtful := [text for text in names if text in ("NA", "None", ".", "--")]:
         message = f"The label {quoted(doubtful[0])} was kept as a class. If it means unknown, leave those cells empty."
         notices.append(Notice("ambiguous_label", message, name))
-    if len(names) > FEW_CLASSES and _are_numbers(names):
+    if len(levels.names) > FEW_CLASSES and _are_numbers(names):
         message = (
-            f"The {len(names)} numbers in {quoted(name)} were taken as classes. "
+            f"The {len(levels.names)} numbers in {quoted(name)} were taken as classes. "
             "If they are amounts, that is regression, and this advice does not apply."
         )
         notices.append(Notice("possible_regression", message, name))

@@ -10,6 +10,7 @@ import numpy as np
 
 from advisor.errors import InputError
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
 BLOCK_BYTES = 1 << 18
 MAX_CONTROL_SHARE = 0.03
 
@@ -21,7 +22,9 @@ def open_text(path: Path, encoding: str = "utf-8-sig") -> TextIO:
 def as_utf8(path: Path, scratch: Path) -> Path:
     # ASCII says nothing about the encoding, and the first accent may come late.
     sample = next((block for block in _blocks(path) if not block.isascii()), b"")
-    match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # A table is not prose, so the library's judgement of how messy the text looks is set aside.
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=100)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise _not_a_table()
     if match.encoding != "utf_8":
