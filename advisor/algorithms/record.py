@@ -49,7 +49,7 @@ class CostModel:
         return (self.overhead + self.scale * size) * (shape.classes / 2) ** self.classes_power
 
 
-PREPARATION_COST = CostModel(0.003, 0.001, 1.0, 1.0, 0.0)
+PREPARATION_COST = CostModel(0.0025, 0.0004, 1.0, 0.9, 0.0)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 _SOURCE = "Source (give one)"
 
 
-def _candidates(folder: Path | None, ids: list[int], suite: int | None, filters: list[str]) -> list["Candidate"]:
+def _candidates(
+    folder: Path | None, ids: list[int], suite: int | None, filters: list[str], wall_seconds: float
+) -> list["Candidate"]:
     if sum((folder is not None, bool(ids), suite is not None, bool(filters))) != 1:
         raise InputError("bad_option", "Give one source: --folder, --openml, --suite or --search.")
     if folder is not None:
@@ -26,7 +28,7 @@ def _candidates(folder: Path | None, ids: list[int], suite: int | None, filters:
         return folder_candidates(folder)
     from advisor.collection.openml_source import openml_candidates
 
-    return openml_candidates(ids=ids, suite=suite, filters=filters)
+    return openml_candidates(ids=ids, suite=suite, filters=filters, wall_seconds=wall_seconds)
 
 
 def collect(
@@ -44,6 +46,7 @@ def collect(
     dry_run: Annotated[bool, Option("--dry-run", help="Print the estimated cost and stop.")] = False,
     time_limit: Annotated[str | None, Option(metavar="TIME", help="Stop after this long, such as 2h.")] = None,
     max_cost: Annotated[str, Option(metavar="TIME", help="Skip a measurement estimated to cost more.")] = "15m",
+    fetch_limit: Annotated[str, Option(metavar="TIME", help="Give up on a download after this long.")] = "10m",
     up_to_goals: Annotated[bool, Option("--up-to-goals", help="Stop at the goals that `status` shows.")] = False,
     workers: Annotated[int | None, Option(min=1, help="Local processes. Default: one a core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the tasks on this Dask cluster.")] = None,
@@ -65,6 +68,7 @@ def collect(
         scheduler=scheduler,
         time_limit_seconds=parse_seconds(time_limit, "time limit") or math.inf,
         max_seconds=parse_seconds(max_cost, "cost cap") or math.inf,
+        fetch_seconds=parse_seconds(fetch_limit, "fetch limit") or math.inf,
         up_to_goals=up_to_goals,
         repeat=repeat,
         only=only,
@@ -72,7 +76,8 @@ def collect(
     )
     with progress() as report:
         collection = Collection(KnowledgeBase.default(), options, report)
-        collection.survey(_candidates(folder, [*(openml or ()), *(more_ids or ())], suite, search or []))
+        ids = [*(openml or ()), *(more_ids or ())]
+        collection.survey(_candidates(folder, ids, suite, search or [], options.fetch_seconds))
     if only != "describe":
         show(render_plan(collection), stderr=not dry_run)
     if not dry_run:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from advisor.algorithms import ALGORITHMS, select_algorithms
+from advisor.collection.families import with_family
 from advisor.collection.plan import Job, plan_jobs
 from advisor.collection.sources import Candidate
 from advisor.collection.tasks import FETCH_WALL_SECONDS, Outcome, describe_task, measure_task, survey_task
@@ -80,7 +81,9 @@ class Collection:
             if isinstance(record, Reject):
                 self.rejects.append(record)
             else:
-                self._found.setdefault(record.content_hash, (known.get(record.content_hash, record), candidate))
+                if record.content_hash not in known:
+                    known[record.content_hash] = with_family(record, known.values())
+                self._found.setdefault(record.content_hash, (known[record.content_hash], candidate))
         if self.options.only != "describe":
             done = [m for m in self.knowledge.measurements() if m.repeat == self.options.repeat]
             wanted = [record for record, _ in self._found.values()]
@@ -89,7 +92,10 @@ class Collection:
 
     def run(self) -> None:
         store = self.knowledge.store
-        store.remove(*(Reject(candidate.name, "") for _, candidate in self._found.values()))
+        names = {
+            name for record, candidate in self._found.values() for name in (record.provenance.name, candidate.name)
+        }
+        store.remove(*(Reject(name, "") for name in names))
         skips = [self._skip(job) for job in self.too_costly]
         store.add(*self.rejects, *(job.dataset for job in self.too_costly), *skips)
         self._execute("Measuring", self._measuring_tasks(), sum(job.estimated_seconds for job in self.jobs))

@@ -26,7 +26,7 @@ def _fetch_file(path: Path, name: str, entry: dict[str, str]) -> tuple[Provenanc
     location = (entry.get(column) for column in ("source", "source_repo", "source_ref", "source_path"))
     provenance = Provenance(
         name=name,
-        family=entry.get("family") or name,
+        family=entry.get("family", ""),
         source=" ".join(filter(None, location)),
         licence=entry.get("licence", ""),
         kind=entry.get("kind", ""),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from advisor.algorithms import Algorithm, Shape
+from advisor.collection.families import row_sketch
 from advisor.collection.sources import Candidate
 from advisor.errors import AdvisorError
 from advisor.features.describe import describe
@@ -15,7 +16,7 @@ from advisor.knowledge.records import TABLE_PART, DatasetRecord, DescriptionReco
 from advisor.tables import Dataset
 from advisor.trials.fitting import describe_failure
 from advisor.trials.measure import OutOfTime, measure
-from advisor.trials.sandbox import Sandbox
+from advisor.trials.sandbox import Sandbox, WorkerLost
 
 FETCH_WALL_SECONDS = 600
 DESCRIBE_WALL_SECONDS = 1800
@@ -37,7 +38,7 @@ def _fetch_record(candidate: Candidate) -> DatasetRecord | Reject:
         provenance, dataset = candidate.fetch()
     except Exception as error:  # caught in the worker, since not every library's errors can be pickled
         return _reject(candidate.name, error)
-    return DatasetRecord(dataset.content_hash(), provenance, Shape.of(dataset))
+    return DatasetRecord(dataset.content_hash(), provenance, Shape.of(dataset), row_sketch(dataset))
 
 
 def survey_task(
@@ -45,8 +46,8 @@ def survey_task(
 ) -> tuple[Candidate, DatasetRecord | Reject]:
     try:
         return candidate, sandbox.call(_fetch_record, candidate, wall_seconds=wall_seconds)
-    except Exception as error:
-        return candidate, _reject(candidate.name, error)
+    except WorkerLost as lost:
+        return candidate, Reject(candidate.name, f"{lost.cause} while it was fetched")
 
 
 def measure_task(

@@ -22,7 +22,7 @@ class Provenance:
     """What a source says about a dataset."""
 
     name: str
-    family: str  # datasets that share rows or a collection; evaluation never splits one
+    family: str = ""  # datasets that share rows or a collection; evaluation never splits one
     source: str = ""
     licence: str = ""
     kind: str = ""
@@ -35,6 +35,7 @@ class DatasetRecord:
     content_hash: str
     provenance: Provenance
     shape: Shape
+    row_sketch: tuple[int, ...] = ()  # hashes of a few rows, to tell tables that share rows
 
     @property
     def key(self) -> tuple[str]:
@@ -77,12 +78,14 @@ KINDS: dict[type, Kind] = {
 _TEXT, _WHOLE, _FLOATS = pa.string(), pa.int64(), pa.list_(pa.float32())
 _PROVENANCE_TEXTS = ("name", "family", "source", "licence", "kind", "target_chosen_by")
 _TIMES = ("fit_seconds", "predict_seconds")
+# The lower bits of these are noise, and would take a third of the space. The five metrics are kept whole.
+_SIGNIFICANT_BITS = {"log_loss": 13} | dict.fromkeys(_TIMES, 8)
 
 SCHEMAS: dict[Kind, pa.Schema] = {
     "datasets": pa.schema(
         dict.fromkeys(("content_hash", *_PROVENANCE_TEXTS), _TEXT)
         | dict.fromkeys(("openml_id", "rows", "features", "width"), _WHOLE)
-        | {"class_counts": pa.list_(_WHOLE)}
+        | dict.fromkeys(("class_counts", "row_sketch"), pa.list_(_WHOLE))
     ),
     "measurements": pa.schema(
         dict.fromkeys(("dataset", "algorithm", "status", "cause", "versions"), _TEXT)
@@ -99,20 +102,28 @@ def is_skip(record: Record) -> bool:
     return isinstance(record, Measurement) and record.status == "skipped"
 
 
+def _rounded(values: np.ndarray, bits: int) -> np.ndarray:
+    fraction, exponent = np.frexp(values)
+    return np.ldexp(np.round(fraction * 2**bits), exponent - bits)
+
+
 def _to_row(record: Record) -> dict[str, Any]:
     if isinstance(record, DatasetRecord):
-        return {"content_hash": record.content_hash} | asdict(record.provenance) | asdict(record.shape)
+        identity = {"content_hash": record.content_hash, "row_sketch": record.row_sketch}
+        return identity | asdict(record.provenance) | asdict(record.shape)
     row = dict(vars(record))
     if isinstance(record, Measurement):
         row |= zip(STORED_METRICS, row.pop("scores").reshape(-1, len(STORED_METRICS)).T, strict=True)
-        row |= {name: row[name].ravel() for name in _TIMES} | {"versions": json.dumps(record.versions)}
+        row |= {name: _rounded(row[name].ravel(), bits) for name, bits in _SIGNIFICANT_BITS.items()}
+        row["versions"] = json.dumps(record.versions)
     return row
 
 
 def _from_row(kind: Kind, row: dict[str, Any]) -> Record:
     if kind == "datasets":
         shape = Shape(row.pop("rows"), row.pop("features"), row.pop("width"), tuple(row.pop("class_counts")))
-        return DatasetRecord(row.pop("content_hash"), Provenance(**row), shape)
+        content_hash, sketch = row.pop("content_hash"), tuple(row.pop("row_sketch", ()))
+        return DatasetRecord(content_hash, Provenance(**row), shape, sketch)
     if kind == "measurements":
         arrays = {"scores": np.column_stack([row.pop(name) for name in STORED_METRICS])}
         arrays |= {name: row.pop(name) for name in _TIMES}

@@ -30,7 +30,11 @@ def add_shard(folder: Path, kind: Kind, records: list[Record]) -> Path:
     table = to_table(kind, sorted(records, key=lambda record: record.key))
     table = table.replace_schema_metadata({"format_version": str(FORMAT_VERSION)})
     unfinished = path.with_suffix(".part")
-    pq.write_table(table, unfinished, compression="zstd", compression_level=19, use_dictionary=False)
+    # Columns with few repeated values pack better byte by byte.
+    varied = [f"{name}.list.element" for name in ("average_precision", "log_loss", "fit_seconds", "predict_seconds")]
+    pq.write_table(
+        table, unfinished, compression="zstd", compression_level=19, use_dictionary=False, use_byte_stream_split=varied
+    )
     return unfinished.replace(path)
 
 

@@ -28,6 +28,9 @@ class Examples:
     def where(self, mask: np.ndarray | pd.Series) -> "Examples":
         return Examples(self.labels[mask], self.inputs[mask])
 
+    def of(self, metric: str, algorithm: str) -> "Examples":
+        return self.where((self.labels["metric"] == metric) & (self.labels["algorithm"] == algorithm))
+
 
 def family_number(family: str, salt: str) -> int:
     """A fixed random number for a family, so that it keeps its side of a split as the base grows."""
@@ -60,6 +63,7 @@ def _labels(measurement: Measurement, metric: Metric, table: TableDescription, p
         "beats_default": float(np.isfinite(replayed.seconds_to_beat_default)),
         "probe_seconds": probe.total_seconds,
         "table_seconds": table.total_seconds,
+        "search_seconds_curve": replayed.search_seconds * pace,
         "gain_curve": replayed.gain,
         "gain_to_separate_curve": replayed.gain_to_separate,
     }

@@ -21,7 +21,7 @@ def export_examples(knowledge: KnowledgeBase, path: Path) -> int:
     if suffix not in (".csv", ".parquet"):
         raise InputError("bad_option", f"Can't tell the format of {path.name}. End its name in .csv or .parquet.")
     examples = build_examples(knowledge)
-    labels = examples.labels.drop(columns=["gain_curve", "gain_to_separate_curve"]).astype({"openml_id": "Int64"})
+    labels = examples.labels.filter(regex="(?<!_curve)$").astype({"openml_id": "Int64"})
     labels["tuning_pays"] = pays(labels, DEFAULT_MIN_GAIN)
     labels["portfolio_family"] = labels["family"].map(is_portfolio_family)
     inputs = examples.inputs.filter(regex="^(?!is_)")

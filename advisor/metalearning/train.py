@@ -125,14 +125,15 @@ def train(
     examples: Examples,
     portfolio: Portfolio,
     *,
+    efforts: tuple[Effort, ...] = get_args(Effort),
     threads: int = 1,
     on_progress: OnProgress = lambda *_: None,
 ) -> Model:
     labels = examples.labels
     folds = family_folds(labels["family"], CALIBRATION_FOLDS, "calibration")
-    wanted = [(effort, name) for effort in get_args(Effort) for name in QUANTITIES]
+    wanted = [(effort, name) for effort in efforts for name in QUANTITIES]
     fitting = Parallel(threads, backend="threading", return_as="generator")
-    heads: dict[Effort, dict[str, _TrainedHead]] = {effort: {} for effort in get_args(Effort)}
+    heads: dict[Effort, dict[str, _TrainedHead]] = {effort: {} for effort in efforts}
     for done, trained in enumerate(fitting(delayed(_train_head)(examples, *which, folds) for which in wanted)):
         effort, name = wanted[done]
         heads[effort][name] = trained

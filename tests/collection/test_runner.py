@@ -1,0 +1,137 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+from advisor.collection.runner import Collection, CollectOptions
+from advisor.collection.sources import folder_candidates
+from advisor.errors import InputError
+from advisor.knowledge.base import KnowledgeBase
+from tests.samples import make_frame
+
+CHEAP = ("naive_bayes", "knn")
+TABLES = 6
+
+
+def run(folder, home, on_progress=lambda *_: None, **options):
+    collection = Collection(KnowledgeBase(None, home), CollectOptions(algorithms=CHEAP, **options), on_progress)
+    collection.survey(folder_candidates(folder))
+    collection.run()
+    return collection
+
+
+def scores(home):
+    return {m.key: m.scores for m in KnowledgeBase(None, home).measurements()}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+    for seed in range(TABLES):
+        make_frame(seed=seed).to_csv(folder / f"table{seed}.csv", index=False)
+    make_frame(seed=0).to_parquet(folder / "twin.parquet")
+    (folder / "broken.csv").write_text("a,y\n")
+    (folder / "manifest.csv").write_text("name,family,source\ntable1,ours,a survey\n")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def reference(folder, tmp_path_factory):
+    home = tmp_path_factory.mktemp("reference")
+    run(folder, home, predictions=home / "predictions")
+    return home
+
+
+def test_a_run_measures_and_describes_each_content_once(reference):
+    knowledge = KnowledgeBase(None, reference)
+    assert len(knowledge.measurements()) == TABLES * len(CHEAP) == len(list((reference / "predictions").iterdir()))
+    assert len(knowledge.descriptions()) == TABLES * (len(CHEAP) + 1)
+    sources = {(r.provenance.family, r.provenance.source) for r in knowledge.datasets().values()}
+    assert ("ours", "a survey") in sources
+
+
+def test_a_bad_dataset_is_recorded_with_its_cause(reference):
+    (reject,) = KnowledgeBase(None, reference).rejects()
+    assert reject.name == "broken"
+    assert "rows" in reject.cause
+
+
+def test_a_run_killed_midway_resumes_to_the_same_result(folder, reference, home):
+    command = [sys.executable, "-m", "advisor.cli", "collect", "--folder", folder, "--workers", "1"]
+    with subprocess.Popen([*command, *(f"--algorithm={name}" for name in CHEAP)], stderr=subprocess.DEVNULL) as process:
+        while len(scores(home)) < 2 and process.poll() is None:
+            time.sleep(0.05)
+        process.kill()
+    kept = len(scores(home))
+    assert 2 <= kept < TABLES * len(CHEAP)
+    assert run(folder, home, only="measure").measured.total() == TABLES * len(CHEAP) - kept
+    np.testing.assert_equal(scores(home), scores(reference))
+
+
+def test_a_dry_run_prints_the_cost_and_writes_nothing(folder, home):
+    command = [sys.executable, "-m", "advisor.cli", "collect", "--folder", folder, "--dry-run", "--workers", "1"]
+    assert "of CPU time to measure" in subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+    assert not home.exists()
+
+
+def test_what_is_over_the_cost_cap_is_recorded_as_a_skip(folder, home):
+    run(folder, home, max_seconds=1e-6)
+    assert {m.status for m in KnowledgeBase(None, home).measurements()} == {"skipped"}
+
+
+def test_nothing_starts_after_the_time_limit(folder, home):
+    assert run(folder, home, time_limit_seconds=1e-6).measured.total() == 0
+
+
+def test_a_folder_without_tables_is_refused(tmp_path):
+    with pytest.raises(InputError, match="holds no table"):
+        folder_candidates(tmp_path)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A real scheduler and two workers on loopback, the workers with a home that they can't use."""
+    address_file, processes = tmp_path / "scheduler.json", []
+
+    def start(*arguments):
+        common = ["--scheduler-file", address_file, "--host", "127.0.0.1", "--no-dashboard"]
+        command = [sys.executable, "-m", "dask", *arguments, *common, "--dashboard-address", "127.0.0.1:0"]
+        environment = os.environ | {"ADVISOR_HOME": os.devnull}
+        processes.append(subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL, start_new_session=True))
+
+    try:
+        start("scheduler", "--port", "0")
+        for _ in range(2):
+            start("worker", "--nthreads", "1", "--no-nanny", "--local-directory", tmp_path)
+        give_up = time.monotonic() + 60
+        while not (address_file.exists() and address_file.read_text().endswith("}")) and time.monotonic() < give_up:
+            time.sleep(0.1)
+        address = json.loads(address_file.read_text())["address"]
+        with pytest.importorskip("distributed").Client(address) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="process groups")
+def test_a_cluster_that_loses_a_worker_gives_the_local_scores(folder, reference, home, cluster):
+    address, workers = cluster
+    killed_at = []
+
+    def kill_one(stage, done, total):
+        if stage == "Measuring" and done > total / 4 and not killed_at:
+            killed_at.append(done / total)
+            workers[0].kill()
+
+    run(folder, home, kill_one, scheduler=address)
+    assert killed_at[0] < 0.6
+    np.testing.assert_equal(scores(home), scores(reference))
+    assert len(KnowledgeBase(None, home).descriptions()) == TABLES * (len(CHEAP) + 1)
