@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from advisor.cli import advise, collect, model, serve
+from advisor.cli import advise, collect, evaluate, model, serve
 from advisor.errors import AdvisorError
 from advisor.reports.text import printable
 
@@ -14,7 +14,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (advise.advise, serve.serve, model.status, collect.collect, model.train, model.export):
+for command in (
+    advise.advise,
+    serve.serve,
+    model.status,
+    collect.collect,
+    model.train,
+    evaluate.evaluate,
+    model.export,
+):
     app.command()(command)
 
 
