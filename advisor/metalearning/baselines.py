@@ -1,5 +1,7 @@
 """Simpler advisors to compare with. Each gives the columns of `decide_all` that it has an answer for."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -59,8 +61,8 @@ def papers(known: Examples, unseen: Examples, min_gain: float) -> pd.DataFrame:
 
 
 def median_time_to_beat(labels: pd.DataFrame) -> float:
-    """Among the searches that get there."""
-    return labels["seconds_to_beat_default"].replace(np.inf, np.nan).median()
+    """A search that never gets there counts as the slowest. If most never do, the question is whether one ever does."""
+    return min(labels["seconds_to_beat_default"].median(), sys.float_info.max)
 
 
 def base_rate(known: Examples, unseen: Examples, min_gain: float) -> pd.DataFrame:
@@ -71,7 +73,7 @@ def base_rate(known: Examples, unseen: Examples, min_gain: float) -> pd.DataFram
         "tune": rate >= 0.5,
         "gain": labels["gain"].median(),
         "search_seconds": labels["search_seconds"].median(),
-        "beats_in_time": False,  # censored searches count as late, so most are
+        "beats_in_time": False,
         "score_if_followed": (unseen.labels["algorithm"] == "lightgbm").astype(float),
         "action": "tune",
     }

@@ -8,14 +8,15 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.tree import export_text
 
+from advisor.advice.model import Card
 from advisor.advice.options import DEFAULT_MIN_GAIN
 from advisor.advice.quantities import SIZE_BANDS, size_band
 from advisor.algorithms import ALGORITHMS
 from advisor.errors import StoreError
 from advisor.features.describe import OnProgress
-from advisor.features.description import Portfolio
+from advisor.knowledge.base import KnowledgeBase
 from advisor.metalearning.baselines import BASELINES, PAPERS_INPUTS, baseline_advice, papers_tree
-from advisor.metalearning.examples import Examples, pays
+from advisor.metalearning.examples import Examples, build_examples, pays
 from advisor.metalearning.figures import Columns, as_figure, calibration_bins, judged_columns, resampled_values, select
 from advisor.metalearning.label_noise import second_run_as_advice
 from advisor.metalearning.out_of_family import decide_all, evaluation_splits, forecast_fold
@@ -127,13 +128,10 @@ def _about_the_labels(examples: Examples) -> dict[str, Any]:
 
 
 def evaluate(
-    examples: Examples,
-    measurements: list[Measurement],
-    portfolio: Portfolio,
-    *,
-    workers: int = 1,
-    on_progress: OnProgress = lambda *_: None,
+    knowledge: KnowledgeBase, card: Card, *, workers: int = 1, on_progress: OnProgress = lambda *_: None
 ) -> Evaluation:
+    """`card` is that of the model trained on all of `knowledge`, which the figures speak for."""
+    examples, portfolio = build_examples(knowledge), card.portfolio
     if examples.labels["family"].nunique() < MIN_FAMILIES:
         raise StoreError("nothing_to_learn", f"Evaluating needs at least {MIN_FAMILIES} families of datasets.")
     splits = list(evaluation_splits(examples))
@@ -162,6 +160,7 @@ def evaluate(
     values = dict(zip(wanted, run("Resampling", [delayed(resampled_values)(c) for c in wanted.values()]), strict=True))
 
     report = {
+        "model_version": card.version,
         "datasets": judge.labels()["dataset"].nunique(),
         "families": judge.labels()["family"].nunique(),
         "headline": headline({method: values["main", method] for method in main}),
@@ -173,7 +172,7 @@ def evaluate(
             for predicted, observed, count in zip(*calibration_bins(main["advisor"]), strict=True)
         ],
         "learning_curve": {str(datasets): _figures(values["curve", str(datasets)]) for _, datasets in judges},
-        "label_noise": _label_noise(judge, main["advisor"], measurements),
+        "label_noise": _label_noise(judge, main["advisor"], knowledge.measurements()),
         "labels": _about_the_labels(examples),
     }
     return Evaluation(report, main)

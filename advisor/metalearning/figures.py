@@ -68,7 +68,7 @@ def _as_advised(c: Columns) -> tuple[float, float]:
 
 
 def _mean_of(name: str) -> Callable[[Columns], float]:
-    return lambda c: np.nanmean(c[name])
+    return lambda c: float(np.nanmean(c[name]))
 
 
 BY_ALGORITHM: dict[str, Callable[[Columns], float]] = {
@@ -146,17 +146,17 @@ def _values(columns: Columns) -> dict[tuple[str, str], float]:
     for index, algorithm in enumerate(ALGORITHMS):
         own = select(columns, columns["algorithm"] == index)
         values |= {(algorithm, name): figure(own) for name, figure in BY_ALGORITHM.items()}
-    return values | {("all", name): np.nanmean([values[a, name] for a in ALGORITHMS]) for name in BY_ALGORITHM}
+    return values | {("all", name): float(np.nanmean([values[a, name] for a in ALGORITHMS])) for name in BY_ALGORITHM}
 
 
-def resampled_values(columns: Columns, resamples: int = RESAMPLES) -> pd.DataFrame:
+def resampled_values(columns: Columns) -> pd.DataFrame:
     """Row 0 is the data as it is. Columns are (algorithm or "all", figure); "all" averages the algorithms' figures.
 
     The same rows give the same resamples, so two methods' frames can be compared row by row.
     """
     rng, families = np.random.default_rng(0), np.unique(columns["family"], return_inverse=True)[1]
     count = families.max() + 1
-    draws = [np.ones(count, dtype=int), *rng.multinomial(count, np.full(count, 1 / count), resamples)]
+    draws = [np.ones(count, dtype=int), *rng.multinomial(count, np.full(count, 1 / count), RESAMPLES)]
     # A figure that the data can't support, such as an AUC with one outcome, is NaN.
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         rows = [_values(select(columns, np.repeat(np.arange(len(families)), draw[families]))) for draw in draws]

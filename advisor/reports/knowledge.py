@@ -7,26 +7,29 @@ from advisor.advice.wording import duration
 from advisor.algorithms import ALGORITHMS
 from advisor.collection.runner import Collection
 from advisor.knowledge.coverage import Coverage
+from advisor.reports.sheet import Sheet
 from advisor.reports.terminal import plain_table
 from advisor.reports.text import printable
 
 
-def render_coverage(coverage: Coverage, model_version: str) -> RenderableType:
-    table = plain_table(
-        "algorithm", "datasets", "2,000+\nrows", "10,000+\nrows", "100+\ncolumns", "3+\nclasses", "failed,\nskipped"
-    )
+def coverage_sheet(coverage: Coverage) -> Sheet:
+    rows = []
     for name, own in coverage.coverage.items():
         counts = own.datasets, own.rows_2000_plus, own.rows_10000_plus
         against_goals = (f"{count}/{goal}" for count, goal in zip(counts, ALGORITHMS[name].coverage_goal, strict=True))
-        table.add_row(
-            name, *against_goals, f"{own.features_100_plus}", f"{own.multi_class}", f"{own.failed}, {own.skipped}"
-        )
+        others = own.features_100_plus, own.multi_class, own.failed + own.skipped, f"{own.cpu_hours:.1f}"
+        rows.append([name, *against_goals, *map(str, others)])
+    headers = ["algorithm", "datasets", "2,000+ \nrows", "10,000+ \nrows", "100+ \ncolumns", "3+ \nclasses"]
+    return Sheet("Coverage", [*headers, "left \nout", "CPU \nhours"], rows)
+
+
+def render_coverage(coverage: Coverage, model_version: str) -> RenderableType:
     hours = sum(own.cpu_hours for own in coverage.coverage.values())
     heading = f"{coverage.datasets} datasets in {coverage.families} families, {hours:.1f} CPU-hours of fits."
     return Group(
         Text(f"{heading} Model {model_version}.", "bold"),
-        table,
-        Text("Counts are measured/goal.", "dim"),
+        coverage_sheet(coverage),
+        Text("Counts are measured/goal. Left out: too costly, or the default failed.", "dim"),
         *(Text(printable(f"Rejected {name}: {cause}"), "yellow") for name, cause in coverage.rejected.items()),
     )
 

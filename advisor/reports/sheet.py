@@ -1,0 +1,24 @@
+"""A table of text cells, for the terminal or for the manual."""
+
+from dataclasses import dataclass
+
+from rich.table import Table
+
+from advisor.reports.terminal import plain_table
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+
+    def as_markdown(self) -> str:
+        lines = [self.headers, ["---"] * len(self.headers), *self.rows]
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines).replace(" \n", " ")
+
+    def __rich__(self) -> Table:
+        table = plain_table(*self.headers)
+        for row in self.rows:
+            table.add_row(*row)
+        return table

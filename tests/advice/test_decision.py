@@ -1,0 +1,92 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from advisor.advice.decision import decide, recommend
+from advisor.advice.forecast import Forecast
+from advisor.advice.options import parse_seconds
+from advisor.advice.quantities import scale_gain
+from advisor.advice.result import Interval
+from advisor.errors import InputError
+
+
+def around(value, width=0.005):
+    return Interval(expected=value, low=value - width, high=value + width)
+
+
+def forecast(algorithm="svm", default=0.8, gain=0.05, try_first=0.0, beats=0.9, separates=0.005):
+    intervals = {
+        "default_score": around(default),
+        "gain": around(gain),
+        "try_first_gain": around(try_first),
+        "search_seconds": around(40, 10),
+        "seconds_to_beat_default": around(15, 5),
+        "seconds_to_most_gain": around(25, 5),
+        "beats_default": around(beats, 0),
+        "gain_to_separate": around(separates, 0),
+    }
+    return Forecast(algorithm, intervals, False, [0.4, 0.7, 0.9, 1.0], float(scale_gain(gain)), 0.3, 1.2, 0.0)
+
+
+FORECASTS = st.builds(forecast, gain=st.floats(-0.05, 0.3), default=st.floats(0.5, 0.99), separates=st.floats(0, 0.05))
+QUICK = settings(max_examples=50, derandomize=True, database=None, deadline=None)
+
+
+@QUICK
+@given(FORECASTS)
+def test_a_larger_min_gain_never_raises_the_probability(predicted):
+    chances = [decide(predicted, bar / 200).probability for bar in range(21)]
+    assert chances == sorted(chances, reverse=True)
+
+
+@QUICK
+@given(FORECASTS, st.floats(0, 0.1))
+def test_a_smaller_budget_never_promises_more(predicted, min_gain):
+    for less, more in pairwise(decide(predicted, min_gain, budget) for budget in (10, 25, 35, 1000, None)):
+        assert less.probability <= more.probability
+        assert less.gain.expected <= more.gain.expected
+        assert less.gain.high <= more.gain.high
+        assert less.seconds_to_beat_default.expected <= less.search_seconds.expected <= more.search_seconds.expected
+
+
+@QUICK
+@given(FORECASTS)
+def test_intervals_are_ordered_and_no_score_passes_one(predicted):
+    row = decide(predicted, 0.01)
+    assert all(value.low <= value.expected <= value.high for _, value in row if isinstance(value, Interval))
+    assert row.default_score.expected + row.gain.expected <= 1 + 1e-9
+
+
+def test_a_budget_under_one_trial_gives_no_verdict_but_still_a_recommendation():
+    row = decide(forecast(), 0.01, 9)
+    assert (row.status, row.tune) == ("too_slow", None)
+    assert "more than the budget" in row.reasons[0]
+    assert recommend([row]).action == "use_default"
+
+
+def test_a_hopeless_search_has_no_time_to_beat_the_default():
+    assert decide(forecast(gain=-0.02, beats=0.02), 0.01).seconds_to_beat_default is None
+
+
+def test_the_recommendation_goes_by_the_final_score_not_the_gain():
+    forecasts = [forecast("decision_tree", 0.7, 0.15), forecast("lightgbm", 0.9, 0), forecast("mlp", 0.898, 0)]
+    best = recommend([decide(predicted, 0.01) for predicted in forecasts])
+    assert (best.algorithm, best.action, best.too_close_to_call) == ("lightgbm", "use_default", ("mlp",))
+
+
+@pytest.mark.parametrize(("try_first", "action"), [(0.02, "tune"), (0.049, "use_try_first")])
+def test_a_search_is_spared_where_the_first_setting_has_nearly_all_the_gain(try_first, action):
+    assert recommend([decide(forecast(try_first=try_first), 0.01)]).action == action
+
+
+@pytest.mark.parametrize(("text", "seconds"), [("90", 90), ("10m", 600), (" 1H 30min", 5400), (".5s", 0.5), (2, 2)])
+def test_durations(text, seconds):
+    assert parse_seconds(text) == seconds
+
+
+@pytest.mark.parametrize("text", ["", "0", "-1m", "nan", "inf", "soon", "10ms"])
+def test_a_bad_duration_is_refused(text):
+    with pytest.raises(InputError, match="such as 45s"):
+        parse_seconds(text)

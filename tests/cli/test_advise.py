@@ -1,0 +1,74 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from advisor.cli import main
+from tests.samples import make_frame
+
+INPUTS = Path(__file__).parents[1] / "tables" / "inputs"
+CASES = json.loads((INPUTS / "cases.json").read_text("utf-8"))
+
+
+@pytest.fixture
+def advisor(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["advisor", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
+def test_saved_forms_through_the_command_line(case, advisor):
+    def ask(file):
+        target = ["--target", case["target"]] if case["target"] else []
+        return advisor("advise", INPUTS / file, *target, "--algorithm", "decision_tree", "--json")
+
+    def verdicts(result):
+        return [(row["tune"], row["probability"], row["gain"]) for row in result["advice"]]
+
+    expect, (status, out, err) = case["expect"], ask(case["file"])
+    if expect.get("refused"):
+        assert (status, out, err.count("\n")) == (2, "", 1)
+        assert any(words in err.lower() for words in expect["message_has"])
+        return
+    result = json.loads(out)
+    assert (status, result["dataset"]["rows"]) == (0, expect["rows"])
+    assert list(result["dataset"]["classes"].values()) == expect["class_counts"]
+    assert expect.get("columns", {}).items() <= result["dataset"]["columns"].items()
+    assert expect.get("warns_about", "") in " ".join(warning["message"] for warning in result["warnings"])
+    if "same_as" in expect:
+        assert verdicts(result) == verdicts(json.loads(ask(expect["same_as"])[1]))
+
+
+def test_the_terminal_leads_with_what_to_do_and_keeps_names_as_text(advisor, monkeypatch):
+    table = make_frame().assign(**{"[red]\x1b[2J": 1}).to_csv(index=False).encode()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(table)))
+    status, out, _ = advisor("advise", "-", "--effort", "quick")
+    assert status == 0
+    assert out.startswith(("Use ", "Tune "))
+    assert out.index("naive_bayes") < out.index("Warning:") < out.index("[red]")
+    assert "\x1b" not in out
+
+
+def test_status_counts_the_shipped_base(advisor):
+    status = json.loads(advisor("status", "--json")[1])
+    assert status["datasets"] == status["model_datasets"] >= max(status["measured"].values())
+    assert len(status["measured"]) == 9
+    assert f"{status['measured']['svm']}/400" in advisor("status")[1]
+
+
+def test_help_loads_no_science_and_advice_no_collection_library():
+    script = f"""
+import sys, advisor.cli
+assert not {{"numpy", "pandas"}} & set(sys.modules)
+advisor.advise({str(INPUTS / "clean.csv")!r}, algorithms="knn")
+assert not {{"openml", "dask", "distributed", "optuna", "matplotlib", "lightgbm"}} & set(sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
