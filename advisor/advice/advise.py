@@ -77,10 +77,11 @@ def advise_dataset(
     model: Model | None = None,
     threads: int | None = None,
     on_progress: OnProgress | None = None,
+    description: Description | None = None,
 ) -> Advice:
     model = model or active_model()
     algorithms = select_algorithms(options.algorithms)
-    description = describe(
+    description = description or describe(
         dataset,
         algorithms,
         model.card.portfolio,

@@ -1,7 +1,9 @@
 """The shipped part of the knowledge base: Parquet shards, which are added and never rewritten."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from advisor.errors import StoreError
@@ -12,15 +14,17 @@ def _shard_paths(folder: Path, kind: Kind) -> list[Path]:
     return sorted((folder / "knowledge" / kind).glob("*.parquet"))
 
 
-def read_shards(folder: Path, kind: Kind) -> list[Record]:
+def shard_tables(folder: Path, kind: Kind, columns: list[str] | None = None) -> Iterator[pa.Table]:
     """Oldest first."""
-    records = []
     for path in _shard_paths(folder, kind):
-        table = pq.ParquetFile(path).read()
+        table = pq.ParquetFile(path).read(columns)
         if (version := int(table.schema.metadata[b"format_version"])) > FORMAT_VERSION:
             raise StoreError("newer_format", f"{path} has format {version}. Upgrade tune-advisor.")
-        records += from_table(kind, table)
-    return records
+        yield table
+
+
+def read_shards(folder: Path, kind: Kind) -> list[Record]:
+    return [record for table in shard_tables(folder, kind) for record in from_table(kind, table)]
 
 
 def add_shard(folder: Path, kind: Kind, records: list[Record]) -> Path:

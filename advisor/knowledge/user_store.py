@@ -25,6 +25,7 @@ class UserStore:
     """Nothing is created until the first write."""
 
     def __init__(self, home: Path) -> None:
+        self.home = home
         self.path = home / "knowledge.sqlite"
 
     @contextmanager
@@ -54,9 +55,15 @@ class UserStore:
         with self._transaction() as connection:
             connection.executemany("DELETE FROM records WHERE kind = ? AND key = ?", rows)
 
-    def read(self, kind: Kind) -> list[Record]:
+    def compact(self) -> None:
+        """Rewrite the file, so that no scrap of a removed record stays in it."""
+        with self._transaction() as connection:
+            connection.execute("VACUUM")
+
+    def read(self, kind: Kind, key_part: str = "") -> list[Record]:
         if not self.path.exists():
             return []
         with self._transaction() as connection:
-            rows = connection.execute("SELECT arrow FROM records WHERE kind = ?", [kind]).fetchall()
+            query = "SELECT arrow FROM records WHERE kind = ? AND instr(key, ?)"
+            rows = connection.execute(query, [kind, key_part]).fetchall()
         return [record for (blob,) in rows for record in from_table(kind, pa.ipc.open_stream(blob).read_all())]

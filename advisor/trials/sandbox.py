@@ -25,10 +25,10 @@ class WorkerLost(Exception):
         self.cause = cause
 
 
-def _set_up_worker(memory_bytes: int) -> None:
+def _set_up_worker(memory_bytes: int | None) -> None:
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for compiled code to return
-    if sys.platform == "linux":
+    if sys.platform == "linux" and memory_bytes:
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
@@ -61,10 +61,9 @@ def cpu_deadline(seconds: float) -> Iterator[None]:
 class Sandbox:
     """One long-lived, single-threaded worker process. Calls run in order and may leave state for the next."""
 
-    def __init__(self, memory_bytes: int = MEMORY_LIMIT_BYTES) -> None:
-        self._pool = ProcessPool(
-            1, initializer=_set_up_worker, initargs=[memory_bytes], context=multiprocessing.get_context("spawn")
-        )
+    def __init__(self, memory_bytes: int | None = MEMORY_LIMIT_BYTES, context: Any = None) -> None:
+        context = context or multiprocessing.get_context("spawn")
+        self._pool = ProcessPool(1, initializer=_set_up_worker, initargs=[memory_bytes], context=context)
         self._last_call: Future[Any] = Future()
 
     def call(self, function: Callable[..., T], *args: Any, wall_seconds: float) -> T:
