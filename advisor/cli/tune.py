@@ -1,0 +1,69 @@
+"""advisor tune"""
+
+from pathlib import Path
+from time import monotonic
+from typing import Annotated, Any, cast
+
+from typer import Option
+
+from advisor.cli import options as shared
+from advisor.cli.output import progress, show
+
+EXIT_SECONDS = 0.3  # for the interpreter to start and end, which the budget also covers
+SAVING_SECONDS = 0.3
+
+
+def tune(
+    file: shared.File,
+    algorithm: shared.Algorithms = None,
+    metric: shared.MetricName = "auc",
+    search: Annotated[
+        str, Option(metavar="NAME", help="bayes, random, grid, halving-random, halving-grid, tpe or genetic.")
+    ] = "bayes",
+    budget: Annotated[str, Option(metavar="TIME", help="The most that the whole command may take.")] = "10m",
+    trials: Annotated[
+        int | None,
+        Option(metavar="N", help="Try this many settings of each algorithm, however little is left to gain."),
+    ] = None,
+    min_gain: Annotated[float, Option(help="Stop when less than this is left to gain; 0 never stops early.")] = 0.01,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Save the settings, the trials, a plot and a script here.")
+    ] = None,
+    json: shared.Json = False,
+    target: shared.Target = None,
+    ignore: shared.Ignore = None,
+    categorical: shared.Categorical = None,
+    numeric: shared.Numeric = None,
+    group: shared.Group = None,
+    time: shared.Time = None,
+) -> None:
+    """Tune the algorithms that could end up best, or those named, and score the result on held-out rows."""
+    started = monotonic()
+    with progress() as report:
+        from advisor.advice.options import parse_seconds
+        from advisor.reports.tuning import render_tuning
+        from advisor.tuning.options import TuningOptions
+        from advisor.tuning.tune import tune_dataset
+
+        options = TuningOptions(
+            algorithms=tuple(algorithm or ()),
+            metric=cast(Any, metric),
+            search=search,
+            budget_seconds=cast(float, parse_seconds(budget)),
+            trials=trials,
+            min_gain=min_gain,
+        )
+        if out:
+            from advisor.reports.tuning_files import check_folder, save_tuning
+
+            check_folder(out.expanduser())
+        dataset = shared.read_dataset(file, target, ignore, categorical, numeric, group, time)
+        kept_back = EXIT_SECONDS + (SAVING_SECONDS if out else 0)
+        tuning = tune_dataset(dataset, options, started=started, seconds_kept_back=kept_back, on_progress=report)
+    # Printed first, so that a disk that has filled up meanwhile doesn't cost the result.
+    if json:
+        print(tuning.model_dump_json(indent=2, ensure_ascii=True))
+    else:
+        show(render_tuning(tuning))
+    if out:
+        save_tuning(tuning, out)

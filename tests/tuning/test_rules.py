@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from advisor.algorithms.space import Choice, Integer, Real, params_at
+from advisor.tuning.experience import Experience
+from advisor.tuning.grids import grid_points
+from advisor.tuning.held_out import jackknife
+from advisor.tuning.rules import gain_left, is_hopeless, next_warm_start
+
+TWO_KINDS = np.array([[0, 2.0, 0, 2.1, 0], [0, -2.0, 1, 0, 3]])
+
+
+def test_the_warm_start_follows_the_nearer_dataset():
+    assert next_warm_start(Experience(np.array([0, 5]), TWO_KINDS, np.ones((2, 5))), {}) == 3
+    assert next_warm_start(Experience(np.array([5, 0]), TWO_KINDS, np.ones((2, 5))), {}) == 4
+
+
+def test_the_warm_start_prefers_the_cheaper_of_two_like_settings():
+    assert next_warm_start(Experience(np.array([0, 5]), TWO_KINDS, np.array([[1, 1, 1, 3, 1]] * 2)), {}) == 1
+
+
+def test_the_warm_start_follows_the_dataset_that_behaved_alike():
+    experience = Experience(np.zeros(2), np.array([[0, 2.0, 3, 0], [0, -2.0, 0, 1]]), np.ones((2, 4)))
+    assert next_warm_start(experience, {1: 0.055}) == 2
+    assert next_warm_start(experience, {1: -0.055}) == 3
+
+
+def test_a_trial_is_hopeless_only_beyond_the_noise_between_folds():
+    best = [0.8] * 5
+    assert is_hopeless([0.75], best, [0.01**2])
+    assert not is_hopeless([0.75], best, [0.05**2])
+    assert is_hopeless([0.75] * 4, best, [0.05**2])
+
+
+@pytest.mark.parametrize(
+    ("scores", "left"),
+    [([0.8] * 3, 0.2), ([0.8] * 8, 0), ([0.7] * 4 + [0.8] * 4, 0.1), ([0.8] + [0.75] * 7, 0.05), ([0.5] * 7 + [1], 0)],
+    ids=["too early to say", "flat", "still rising", "lone peak", "perfect"],
+)
+def test_gain_left(scores, left):
+    assert gain_left(scores, standard_trials=8) == pytest.approx(left)
+
+
+def test_a_grid_is_as_fine_as_its_trials_allow():
+    space = {"a": Real(1, 10), "b": Integer(1, 2), "c": Choice(("x", "y"))}
+    assert len({str(params_at(space, point)) for point in grid_points(space, 21)}) == 20
+    assert {params_at(space, point)["c"] for point in grid_points(space, 4)} == {"x"}
+
+
+def test_the_jackknife_of_a_mean_is_students_interval(rng):
+    from scipy import stats
+
+    sample = rng.normal(0.5, 0.1, 30)
+    measured = jackknife(sample.mean(), (sample.sum() - sample) / 29, lowest=0)
+    assert (measured.low, measured.high) == pytest.approx(stats.t.interval(0.95, 29, sample.mean(), stats.sem(sample)))
+
+
+def test_one_block_says_nothing_about_the_interval():
+    measured = jackknife(0.1, np.array([np.nan]), lowest=-1)
+    assert (measured.low, measured.high) == (-1, 1)
