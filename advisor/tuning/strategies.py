@@ -6,6 +6,7 @@ import numpy as np
 
 from advisor.advice.options import require_one_of
 from advisor.advice.quantities import scale_gain
+from advisor.algorithms.space import params_at
 from advisor.errors import InputError
 from advisor.tuning.grids import grid_points
 from advisor.tuning.halving import halving_grid, halving_random
@@ -55,6 +56,9 @@ def bayes(objective: Objective, seed: int) -> None:
             losses = scale_gain(np.array([scores[points[0]] - scores[point] for point in points]))
             optimiser.tell([list(point) for point in points], losses.tolist())
         point = tuple(map(float, optimiser.ask()))
+        # Near points round to one setting, which the model can't know.
+        if params_at(objective.space, point) in [params_at(objective.space, tried) for tried in scores]:
+            point = tuple(rng.uniform(size=len(cube)).tolist())
         scores[point] = objective.evaluate(point)
 
 
