@@ -27,10 +27,14 @@ MAX_SECONDS = 80  # by the cost model, for one measurement
 TOLERANCE = 0.003
 
 
+def side_is_nested(dataset: Dataset) -> bool:
+    return is_nested(dataset.n_rows, dataset.class_counts.min())
+
+
 def shuffled_gain(dataset: Dataset, name: str, seed: int, sandbox: Sandbox) -> tuple[tuple[str, bool], float]:
     shuffled = replace(dataset, labels=np.random.default_rng(seed).permutation(dataset.labels))
     measurement, _ = measure(shuffled, ALGORITHMS[name], sandbox)
-    return (name, is_nested(dataset.n_rows)), replay(measurement, "auc").gain[-1]
+    return (name, side_is_nested(dataset)), replay(measurement, "auc").gain[-1]
 
 
 def main(folder: Path) -> None:
@@ -39,7 +43,7 @@ def main(folder: Path) -> None:
         costs = [estimate_seconds(ALGORITHMS[name], Shape.of(dataset)) for dataset in datasets]
         affordable = [index for index in np.argsort(costs).tolist() if costs[index] <= MAX_SECONDS]
         for nested in (True, False):
-            chosen = [index for index in affordable if is_nested(datasets[index].n_rows) == nested][:TABLES_A_SIDE]
+            chosen = [index for index in affordable if side_is_nested(datasets[index]) == nested][:TABLES_A_SIDE]
             tasks += [partial(shuffled_gain, datasets[index], name, index) for index in chosen]
     gains = defaultdict(list)
     with run_tasks(tasks, workers=joblib.cpu_count()) as results:
@@ -50,6 +54,7 @@ def main(folder: Path) -> None:
         verdict = "zero" if abs(mean) <= max(TOLERANCE, error) else "NOT ZERO"
         side = "below" if nested else "above"
         print(f"{name:14} {side} the line: {mean:+.4f}, standard error {error:.4f}, {len(own)} tables: {verdict}")
+        print(f"{'':14} {np.sort(own).round(3).tolist()}")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ from advisor.trials.splits import count_fits, protocol_splits
         ((2500, 2500), 3, 6),
         ((25000, 25000), 1, 5),
         ((49500, 500), 2, 6),
-        ((49990, 5, 5), 5, 5),
+        ((49900, 100), 5, 5),
+        ((49990, 5, 5), 15, 25),
     ],
 )
 def test_splits_follow_the_size_and_the_rarest_class(counts, fits, blocks, rng):
