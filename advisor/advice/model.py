@@ -1,7 +1,6 @@
 """A trained model, and its file: one .npz of plain arrays with a JSON card inside."""
 
 import io
-import os
 import zipfile
 from dataclasses import dataclass, fields
 from functools import lru_cache
@@ -13,6 +12,7 @@ from pydantic import BaseModel
 from advisor.advice.trees import Trees
 from advisor.errors import StoreError
 from advisor.features.description import FEATURE_VERSION, Effort, Portfolio
+from advisor.knowledge.files import replace_file
 
 MODEL_FORMAT = 1
 
@@ -67,16 +67,6 @@ def save_model(model: Model, path: Path) -> None:
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **arrays)
     replace_file(path, buffer.getvalue())
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f"{path.name}.{os.getpid()}.part")
-    with unfinished.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
 
 
 def load_model(path: Path) -> Model:

@@ -85,3 +85,9 @@ class Advice(Frozen):
 
     def __getitem__(self, algorithm: str) -> AlgorithmAdvice:
         return {row.algorithm: row for row in self.advice}[algorithm]
+
+    def _repr_html_(self) -> str:
+        """Notebooks look for this method on the result itself, hence the one import against the layers."""
+        from advisor.reports.html import render_for_notebook
+
+        return render_for_notebook(self)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from advisor.cli import advise, collect, evaluate, model, serve
+from advisor.cli import advise, collect, evaluate, learn, model, serve, tune
 from advisor.errors import AdvisorError
 from advisor.reports.text import printable
 
@@ -16,7 +16,11 @@ app = typer.Typer(
 )
 for command in (
     advise.advise,
+    tune.tune,
     serve.serve,
+    learn.learn,
+    learn.forget,
+    learn.rollback,
     model.status,
     collect.collect,
     model.train,

@@ -1,11 +1,13 @@
 """advisor advise"""
 
+from pathlib import Path
 from typing import Annotated, Any, cast
 
 from typer import Option
 
 from advisor.cli import options as shared
-from advisor.cli.output import progress, show
+from advisor.cli.output import progress, show, writing
+from advisor.errors import InputError
 
 
 def advise(
@@ -20,6 +22,7 @@ def advise(
         str, Option(metavar="quick|standard", help="Quick skips the probes, and is less exact.")
     ] = "standard",
     json: shared.Json = False,
+    html: Annotated[Path | None, Option(metavar="OUT", help="Also write the report as one HTML file.")] = None,
     target: shared.Target = None,
     ignore: shared.Ignore = None,
     categorical: shared.Categorical = None,
@@ -28,6 +31,8 @@ def advise(
     time: shared.Time = None,
 ) -> None:
     """Say for each algorithm whether tuning will pay on a table."""
+    if html and html.resolve() == Path(file).resolve():
+        raise InputError("bad_option", "--html would overwrite the table. Give it another name.")
     with progress() as report:
         from advisor.advice.advise import advise_dataset
         from advisor.advice.options import AdviceOptions, parse_seconds
@@ -46,3 +51,8 @@ def advise(
         print(advice.model_dump_json(indent=2, ensure_ascii=True))
     else:
         show(render_advice(advice))
+    if html:
+        from advisor.reports.html import render_document
+
+        with writing(html):
+            html.write_text(render_document(advice), encoding="utf-8")

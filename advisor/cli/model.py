@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument
 
 from advisor.cli import options as shared
-from advisor.cli.output import progress, show, writing
+from advisor.cli.learn import run_learning
+from advisor.cli.output import show, writing
 
 
 def status(json: shared.Json = False) -> None:
@@ -28,21 +29,9 @@ def status(json: shared.Json = False) -> None:
         show(render_coverage(covered, card.version))
 
 
-def train() -> None:
-    """Train a model on the shipped knowledge base and yours, and answer with it from now on."""
-    import joblib
-
-    from advisor.advice.registry import promote
-    from advisor.knowledge.base import KnowledgeBase
-    from advisor.knowledge.locations import read_portfolio
-    from advisor.metalearning.examples import build_examples
-    from advisor.metalearning.train import train as train_model
-
-    with progress() as report:
-        examples = build_examples(KnowledgeBase.default())
-        model = train_model(examples, read_portfolio(), threads=joblib.cpu_count(), on_progress=report)
-    promote(model)
-    show(f"Model {model.card.version}, trained on {model.card.datasets} datasets, now answers.")
+def train(json: shared.Json = False) -> None:
+    """Train a model on the shipped knowledge base and yours. It answers from now on, if it is no worse."""
+    run_learning([], json=json)
 
 
 def export(out: Annotated[Path, Argument(help="A .csv or .parquet file.")]) -> None:

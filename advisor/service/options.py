@@ -15,7 +15,7 @@ from advisor.tables.notices import quoted
 from advisor.trials.metrics import METRICS
 
 # The command line's and Python's spellings, where they differ from ours.
-_SPELLINGS = {"algorithms": "algorithm", "min-gain": "min_gain", "time-limit": "time_limit"}
+_SPELLINGS = {"algorithms": "algorithm", "min-gain": "min_gain", "time-limit": "time_limit", "dry-run": "dry_run"}
 
 
 def _option(default: Any, description: str, **schema: Any) -> Any:
@@ -88,3 +88,4 @@ class LearningForm(_AlgorithmsForm):
     name: str = _option("", "The name to keep it under. Default: the file's.", examples=["churn"])
     family: str = _option("", "One name for related tables, which no evaluation then separates.")
     time_limit: str = _option("", "Stop after this long. What is measured by then is kept.", examples=["30m"])
+    dry_run: bool = _option(False, "Answer 200 with the estimated cost, and keep nothing.")

@@ -3,6 +3,7 @@
 import logging
 import traceback
 from http import HTTPStatus
+from http.client import responses
 from typing import Any
 
 from fastapi import Request
@@ -30,6 +31,7 @@ _STATUSES = {
     "no_report": 409,
     "upload_too_large": 413,
     "queue_full": 429,
+    "abandoned": 499,
     "worker_lost": 503,
     "deadline_exceeded": 504,
 }
@@ -57,7 +59,9 @@ def as_problem(error: Exception) -> Problem:
         error, trace = unexpected(error)
         log.error("Unexpected error\n%s", trace)
     number = _STATUSES.get(error.code, 422 if isinstance(error, InputError) else 500)
-    return Problem(title=HTTPStatus(number).phrase, status=number, code=error.code, detail=error.message)
+    return Problem(
+        title=responses.get(number, "Client Closed Request"), status=number, code=error.code, detail=error.message
+    )
 
 
 async def answer_with_problem(_: Request, error: Exception) -> Response:
@@ -69,3 +73,6 @@ async def answer_with_problem(_: Request, error: Exception) -> Response:
 def problem_responses(*statuses: int) -> dict[int | str, dict[str, Any]]:
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     return {status: {"description": HTTPStatus(status).phrase, "content": content} for status in statuses}
+
+
+UPLOAD_PROBLEMS = problem_responses(400, 401, 408, 413, 422, 429, 503, 504)

@@ -16,8 +16,11 @@ from advisor.advice.options import AdviceOptions
 from advisor.advice.registry import active_model
 from advisor.advice.result import Advice
 from advisor.algorithms import ALGORITHMS
+from advisor.collection.accept import Accepted, accept
 from advisor.errors import AdvisorError, InputError
 from advisor.features.describe import OnProgress
+from advisor.knowledge.base import KnowledgeBase
+from advisor.service.options import LearningForm
 from advisor.service.problems import unexpected
 from advisor.tables import TableOptions, load_dataset
 from advisor.trials.fitting import warm_up
@@ -55,7 +58,7 @@ def warm(home: Path | None) -> None:
 
 def guarded(function: Callable[..., T], scratch: Path | None, *args: Any) -> T:
     """Temporary files go to `scratch`, which the service removes even if this process is killed."""
-    tempfile.tempdir = scratch and str(scratch)
+    tempfile.tempdir = str(scratch) if scratch else None
     try:
         return function(*args)
     except AdvisorError:
@@ -74,3 +77,8 @@ def advise_on_file(
 ) -> Advice:
     dataset = load_dataset(path, table_options)
     return advise_dataset(dataset, options, model=active_model(home), threads=1, on_progress=on_progress)
+
+
+def accept_file(path: Path, name: str, form: LearningForm, knowledge: KnowledgeBase) -> Accepted:
+    dataset = load_dataset(path, form.table_options())
+    return accept(knowledge, dataset, name, family=form.family, algorithms=form.algorithm, dry_run=form.dry_run)

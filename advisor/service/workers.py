@@ -6,12 +6,12 @@ from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from advisor.errors import AdvisorError
 from advisor.service import tasks
 from advisor.service.problems import log
+from advisor.service.scratch import scratch_folder
 from advisor.service.settings import Settings
 from advisor.trials.sandbox import Sandbox, WorkerLost
 
@@ -69,8 +69,8 @@ class Workers:
             raise AdvisorError("queue_full", "The service is busy. Try again in a few seconds.")
         self.admitted += 1
         try:
-            with TemporaryDirectory(prefix="advisor-upload-") as folder:
-                yield Path(folder)
+            with scratch_folder() as folder:
+                yield folder
         finally:
             self.admitted -= 1
 

@@ -1,0 +1,54 @@
+"""Terminal views of learning: the cost before, and the predictions beside the measurements after."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from advisor.advice.wording import duration, listing
+from advisor.collection.accept import Accepted
+from advisor.collection.learn import Learning
+from advisor.collection.lessons import Figures, Lesson
+from advisor.reports.terminal import plain_table
+from advisor.reports.text import printable
+
+
+def render_accepted(accepted: Accepted) -> RenderableType:
+    known = ", kept already" if accepted.already_kept else ""
+    cost = accepted.estimated_seconds
+    plan = f"About {duration(cost)} of CPU time to measure." if cost else "Nothing is left to measure."
+    if accepted.too_costly:
+        plan += f" Too costly, so skipped: {listing(accepted.too_costly)}."
+    return Group(
+        Text(printable(f"{accepted.name} ({accepted.rows:,} rows, family {accepted.family}{known}). {plan}")),
+        *(Text.assemble(("Warning: ", "yellow"), printable(warning.message)) for warning in accepted.warnings),
+    )
+
+
+def _cells(figures: Figures) -> list[str]:
+    verdict = "yes" if figures.tune else "no"
+    return [verdict, f"{figures.default_score:.3f}", f"{figures.gain:+z.3f}", duration(figures.search_seconds)]
+
+
+def _render_lesson(lesson: Lesson) -> RenderableType:
+    table, notes = plain_table("algorithm", "tune?", "default AUC", "gain", "search"), []
+    for outcome in lesson.algorithms:
+        if outcome.predicted and outcome.measured:
+            pairs = zip(_cells(outcome.predicted), _cells(outcome.measured), strict=True)
+            table.add_row(outcome.algorithm, *(f"{predicted} / {measured}" for predicted, measured in pairs))
+        else:
+            notes.append(Text(printable(f"{outcome.algorithm}: {outcome.status}, {outcome.cause}."), "yellow"))
+    if lesson.in_shipped_base:
+        notes.append(Text("This table is in the shipped base, so the model had seen it.", "dim"))
+    heading = Text(printable(f"{lesson.name}: predicted by model {lesson.predicted_by} / measured"), "bold")
+    return Group(heading, *([table] if table.rows else []), *notes, "")
+
+
+def render_learning(learning: Learning) -> RenderableType:
+    return Group(
+        *map(_render_lesson, learning.datasets),
+        *(Text(printable(f"Left out {name}: {cause}"), "yellow") for name, cause in learning.unreadable.items()),
+        *(
+            Text(f"Held-out {c.error}: {c.before:.4f} before, {c.after:.4f} after, {c.allowed:.4f} allowed.", "dim")
+            for c in learning.model.comparisons
+        ),
+        Text(learning.model.message, "bold"),
+    )

@@ -1,0 +1,52 @@
+"""The web page, its track record, and the API reference. None loads anything from elsewhere."""
+
+from functools import cache
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse, Response
+
+from advisor.advice.options import DEFAULT_MIN_GAIN, MAX_MIN_GAIN
+from advisor.algorithms import ALGORITHMS
+from advisor.reports.html import METRIC_NAMES, templates
+from advisor.service.model_info import model_info
+from advisor.service.state import Running
+
+router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
+
+
+def _render(template: str, **context: Any) -> str:
+    return templates("advisor.service").get_template(template).render(context)
+
+
+@router.get("/")
+def page(service: Running) -> str:
+    return _render(
+        "page.html",
+        algorithms=ALGORITHMS,
+        metrics=METRIC_NAMES,
+        min_gain=DEFAULT_MIN_GAIN,
+        max_min_gain=MAX_MIN_GAIN,
+        needs_token=service.settings.protect_advice,
+        max_upload_mb=service.settings.max_upload_mb,
+        model=model_info(service.knowledge.home),
+    )
+
+
+@router.get("/docs")
+def reference(request: Request) -> str:
+    return _render("reference.html", schema=request.app.openapi())
+
+
+@cache
+def _example_csv() -> str:
+    from sklearn.datasets import load_breast_cancer
+
+    table = load_breast_cancer(as_frame=True)
+    return table.data.assign(diagnosis=table.target_names[table.target]).to_csv(index=False)
+
+
+@router.get("/example.csv")
+def example() -> Response:
+    """The Wisconsin diagnostic breast cancer table, from the copy inside scikit-learn."""
+    return Response(_example_csv(), media_type="text/csv")

@@ -1,0 +1,225 @@
+"""Two checks of the service, on loopback and in a temporary store. Each exits with 1 if a condition fails.
+
+load:  many clients at once get only 200 and 429, the same answers, a prompt /healthz and steady memory.
+crash: SIGKILL during learning and promotion loses nothing and leaves a model that answers.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import random
+import signal
+import socket
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import psutil
+
+TOKEN, HOST, ALGORITHM = "benchmark", "127.0.0.1", "naive_bayes"
+PAUSE_AFTER_429_SECONDS = 0.1  # far less than Retry-After asks for
+MAX_HEALTH_MS, MAX_GROWTH = 100, 0.02
+BASE_TABLES = 12
+# Where the kills are aimed, in turn, and the seconds over which each is spread. None is the model's file appearing.
+MOMENTS = {"Reading": 1.0, "Measuring": 2.0, "Trial with it": 0.2, "Training": 0.5, None: 0.003}
+
+
+def table(seed: int, rows: int = 100) -> bytes:
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(rows, 4))
+    labels = values[:, 0] + values[:, 1] * values[:, 2] + rng.normal(size=rows) > 0
+    return "\n".join(["a,b,c,d,y", *(",".join(map(str, row)) for row in np.c_[values.round(3), labels])]).encode()
+
+
+def connect(port: int) -> closing[HTTPConnection]:
+    return closing(HTTPConnection(HOST, port, timeout=300))
+
+
+def send(connection: HTTPConnection, method: str, path: str, body: bytes | None = None) -> tuple[int, Any]:
+    connection.request(method, path, body, {"Authorization": f"Bearer {TOKEN}"})
+    response = connection.getresponse()
+    return response.status, json.loads(response.read())
+
+
+def ask(port: int, method: str, path: str, body: bytes | None = None) -> Any:
+    with connect(port) as connection:
+        status, answer = send(connection, method, path, body)
+    if status >= 300:
+        sys.exit(f"FAILED: {method} {path} answered {status}: {answer}")
+    return answer
+
+
+def _serve(listener: socket.socket, folder: Path, workers: int) -> None:
+    os.setsid()  # so that one signal reaches the service and all its workers
+    os.environ["TMPDIR"] = str(folder)
+    import uvicorn
+    from pydantic import SecretStr
+
+    from advisor.knowledge.base import KnowledgeBase
+    from advisor.service.app import create_app
+    from advisor.service.settings import Settings
+
+    app = create_app(Settings(token=SecretStr(TOKEN), workers=workers), KnowledgeBase(folder / "base", folder / "home"))
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+
+
+@contextmanager
+def service(folder: Path, workers: int, ending: signal.Signals) -> Iterator[tuple[int, int]]:
+    """Its port and its process id."""
+    with socket.create_server((HOST, 0)) as listener:
+        process = multiprocessing.get_context("spawn").Process(target=_serve, args=(listener, folder, workers))
+        process.start()
+        port = listener.getsockname()[1]
+    assert process.pid
+    try:
+        ask(port, "GET", "/healthz")
+        yield port, process.pid
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, ending)
+        process.join()
+
+
+def _client(port: int, number: int, stop_at: float) -> list[tuple[int, int, str]]:
+    """For each request: which of three it was, its status, and its answer without what a clock decides."""
+    which, seen = number % 3, []
+    query = ("effort=quick", "algorithm=svm&algorithm=knn&metric=f1", "algorithm=lightgbm")[which]
+    body = table(which, rows=300)
+    with connect(port) as connection:
+        while time.time() < stop_at:
+            status, answer = send(connection, "POST", f"/v1/advice?{query}", body)
+            if status == 200:
+                rows = [{k: v for k, v in row.items() if "seconds" not in k} for row in answer["advice"]]
+                seen.append((which, status, json.dumps(answer | {"advice": rows, "summary": None})))
+            else:
+                seen.append((which, status, ""))
+                time.sleep(PAUSE_AFTER_429_SECONDS)
+    return seen
+
+
+def _clients(port: int, count: int, stop_at: float) -> list[tuple[int, int, str]]:
+    with ThreadPoolExecutor(count) as threads:
+        return [reply for seen in threads.map(lambda n: _client(port, n, stop_at), range(count)) for reply in seen]
+
+
+def load(folder: Path, clients: int, seconds: float) -> bool:
+    health_ms, memory_mb = [], []
+    with service(folder, 2, signal.SIGTERM) as (port, pid), ProcessPoolExecutor(1) as pool, connect(port) as connection:
+        processes = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+        running = pool.submit(_clients, port, clients, time.time() + seconds)
+        while not running.done():
+            started = time.perf_counter()
+            send(connection, "GET", "/healthz")
+            health_ms.append(1000 * (time.perf_counter() - started))
+            memory_mb.append(sum(process.memory_info().rss for process in processes) / 1e6)
+            time.sleep(0.05)
+    statuses = Counter(status for _, status, _ in running.result())
+    answers = {(which, answer) for which, status, answer in running.result() if status == 200}
+    quarters, p99 = [part.mean() for part in np.array_split(memory_mb, 4)], np.quantile(health_ms, 0.99)
+    print(f"statuses: {dict(statuses)}; distinct answers to 3 distinct requests: {len(answers)}")
+    print(f"/healthz: median {np.median(health_ms):.1f} ms, 99th percentile {p99:.1f} ms, of {len(health_ms)}")
+    print(f"memory by quarter of the run, MB: {', '.join(f'{mean:.1f}' for mean in quarters)}")
+    steady = quarters[3] <= quarters[1] * (1 + MAX_GROWTH)
+    return bool(statuses.keys() <= {200, 429} and len(answers) == 3 and p99 < MAX_HEALTH_MS and steady)
+
+
+def _measure_small_base(folder: Path) -> None:
+    from advisor.collection.runner import Collection, CollectOptions
+    from advisor.collection.sources import folder_candidates
+    from advisor.knowledge.base import KnowledgeBase
+    from advisor.knowledge.shards import add_shard
+
+    for seed in range(BASE_TABLES):
+        (folder / f"table{seed}.csv").write_bytes(table(seed))
+    collection = Collection(KnowledgeBase(None, folder / "measured"), CollectOptions(algorithms=(ALGORITHM,)))
+    collection.survey(folder_candidates(folder))
+    collection.run()
+    for kind in ("datasets", "measurements", "descriptions"):
+        add_shard(folder / "base", kind, collection.knowledge.store.read(kind))
+
+
+def _await(condition: Callable[[], object], pause_seconds: float) -> None:
+    give_up = time.monotonic() + 300
+    while not condition():
+        if time.monotonic() > give_up:
+            sys.exit("FAILED: learning has stalled")
+        time.sleep(pause_seconds)
+
+
+def _wait_for_moment(port: int, job: str, stage: str | None, home: Path) -> str:
+    """Returns what the job was doing, or how it ended if it never got there."""
+
+    def doing() -> str:
+        answer = ask(port, "GET", job)
+        return answer["progress"]["stage"] if answer["progress"] else answer["status"]
+
+    models = set(home.glob("models/*"))
+    _await(lambda: doing() in (stage or "Training", "done", "failed"), 0.02)
+    if stage or doing() != "Training":
+        return doing()
+    give_up = time.monotonic() + 30
+    _await(lambda: set(home.glob("models/*")) != models or time.monotonic() > give_up, 0.0002)
+    return "Promoting"
+
+
+def crash(folder: Path, kills: int) -> bool:
+    _measure_small_base(folder)
+    jobs: dict[str, str] = {}  # by dataset
+    hits: Counter[str] = Counter()
+
+    def check(port: int) -> None:
+        ask(port, "POST", f"/v1/advice?algorithm={ALGORITHM}", table(0))
+        if lost := jobs.keys() - {dataset["name"] for dataset in ask(port, "GET", "/v1/datasets")}:
+            sys.exit(f"FAILED: lost {lost}")
+
+    def unfinished(port: int) -> list[str]:
+        return [job for job in jobs.values() if ask(port, "GET", job)["status"] in ("queued", "running")]
+
+    for kill in range(kills):
+        stage, spread = list(MOMENTS.items())[kill % len(MOMENTS)]
+        with service(folder, 1, signal.SIGKILL) as (port, _):
+            check(port)
+            if kill % len(MOMENTS) == 0 or not unfinished(port):
+                path = f"/v1/datasets?algorithm={ALGORITHM}&name=own{kill}"
+                jobs[f"own{kill}"] = f"/v1/jobs/{ask(port, 'POST', path, table(100 + kill))['id']}"
+            hits[_wait_for_moment(port, unfinished(port)[-1], stage, folder / "home")] += 1
+            time.sleep(random.uniform(0, spread))
+
+    with service(folder, 1, signal.SIGTERM) as (port, _):
+        _await(lambda: not unfinished(port), 0.2)
+        check(port)
+        ended = Counter(ask(port, "GET", job)["status"] for job in jobs.values())
+        measured = sum(dataset["measured"] == [ALGORITHM] for dataset in ask(port, "GET", "/v1/datasets"))
+        learned = ask(port, "GET", "/v1/model")["datasets"]
+    left = list(folder.glob("advisor-request-*"))
+    print(f"kills: {dict(hits)}; after each, the store opened and a model answered")
+    print(f"datasets accepted: {len(jobs)}, measured: {measured}; jobs: {dict(ended)}; temporary folders: {len(left)}")
+    print(f"the final model learned from {learned} datasets, of {BASE_TABLES + len(jobs)}")
+    return measured == ended["done"] == len(jobs) and not left
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("check", choices=["load", "crash"])
+    parser.add_argument("--clients", type=int, default=64)
+    parser.add_argument("--seconds", type=float, default=120)
+    parser.add_argument("--kills", type=int, default=20)
+    given = parser.parse_args()
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        passed = load(folder, given.clients, given.seconds) if given.check == "load" else crash(folder, given.kills)
+    print("passed" if passed else "FAILED")
+    sys.exit(not passed)
+
+
+if __name__ == "__main__":
+    main()
