@@ -36,6 +36,7 @@ def advise(
     with progress() as report:
         from advisor.advice.advise import advise_dataset
         from advisor.advice.options import AdviceOptions, parse_seconds
+        from advisor.advice.registry import is_outdated
         from advisor.reports.terminal import render_advice
 
         options = AdviceOptions(
@@ -51,6 +52,8 @@ def advise(
         print(advice.model_dump_json(indent=2, ensure_ascii=True))
     else:
         show(render_advice(advice))
+    if is_outdated():
+        show("Since the upgrade, the shipped model answers. `advisor train` adds your datasets again.", stderr=True)
     if html:
         from advisor.reports.html import render_document
 

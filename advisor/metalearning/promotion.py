@@ -27,7 +27,7 @@ HELD_OUT_ONE_IN = 3
 MIN_FAMILIES = 9  # with fewer, too few are left to train on or to compare on
 MAX_TRIAL_ROWS = 5000
 STANDARD_ERRORS = 2.5
-TOLERANCE = 0.03  # of the error; training again with other seeds moves it about this much
+TOLERANCE = 0.05  # of the error; one more table reshuffles the training folds, which alone moves it by up to half this
 
 
 class Comparison(BaseModel):

@@ -71,5 +71,5 @@ class Surround:
         route, seconds = _route(scope), time.perf_counter() - started
         self._metrics.requests.labels(route, status).inc()
         self._metrics.seconds.labels(route).observe(seconds)
-        if route not in UNLOGGED:
+        if route not in UNLOGGED and status != 429:  # the metrics count these, which would flood the log
             log.info("%s %d %.3f s", route, status, seconds)

@@ -16,7 +16,8 @@ from advisor.errors import AdvisorError, InputError
 MEDIA_TYPE = "application/problem+json"
 RETRY_AFTER = {"Retry-After": "2"}
 
-log = logging.getLogger("uvicorn.advisor")  # under uvicorn's logger, so that it is set up however the app is started
+# Under uvicorn's general logger, whose handler and level it takes however the app is started.
+log = logging.getLogger("uvicorn.error.advisor")
 
 # Any other InputError is 422, and any other error 500.
 _STATUSES = {
@@ -72,7 +73,9 @@ async def answer_with_problem(_: Request, error: Exception) -> Response:
 
 def problem_responses(*statuses: int) -> dict[int | str, dict[str, Any]]:
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
-    return {status: {"description": HTTPStatus(status).phrase, "content": content} for status in statuses}
+    codes = {status: [code for code in _STATUSES if _STATUSES[code] == status] for status in statuses}
+    refused = "the table or an option is refused"
+    return {status: {"description": " or ".join(codes[status]) or refused, "content": content} for status in statuses}
 
 
 UPLOAD_PROBLEMS = problem_responses(400, 401, 408, 413, 422, 429, 503, 504)

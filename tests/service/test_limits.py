@@ -110,7 +110,7 @@ def test_client_without_keep_alive_sees_the_refusal(client, settings, monkeypatc
 
 
 def test_neither_log_nor_metrics_hold_a_users_text(client, caplog):
-    caplog.set_level(logging.INFO, "uvicorn")
+    caplog.set_level(logging.INFO, "uvicorn.error")
     response = client.post("/v1/advice", files={"file": ("secret.csv", b"raise secret")}, params={"target": "secret"})
     client.get("/v1/jobs/secret")
     client.get("/secret")
