@@ -1,9 +1,10 @@
 """The protocol's own test: with shuffled labels, tuning must gain nothing. Nothing is stored.
 
-Usage: python scripts/check_shuffled.py FOLDER
+Usage: python scripts/check_shuffled.py FOLDER [--algorithm NAME] [--side above] [--tables 14]
+It takes the folder's cheapest tables on each side of the nesting line.
 """
 
-import sys
+import argparse
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
@@ -22,7 +23,7 @@ from advisor.trials.sandbox import Sandbox
 from advisor.trials.splits import is_nested
 
 CHECKED = ("decision_tree", "svm", "lightgbm")
-TABLES_A_SIDE = 14
+SIDES = {"below": True, "above": False}
 MAX_SECONDS = 80  # by the cost model, for one measurement
 TOLERANCE = 0.003
 
@@ -37,13 +38,13 @@ def shuffled_gain(dataset: Dataset, name: str, seed: int, sandbox: Sandbox) -> t
     return (name, side_is_nested(dataset)), replay(measurement, "auc").gain[-1]
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, algorithm: str | None, side: str | None, tables: int) -> None:
     datasets, tasks = [candidate.fetch()[1] for candidate in folder_candidates(folder)], []
-    for name in CHECKED:
+    for name in [algorithm] if algorithm else CHECKED:
         costs = [estimate_seconds(ALGORITHMS[name], Shape.of(dataset)) for dataset in datasets]
         affordable = [index for index in np.argsort(costs).tolist() if costs[index] <= MAX_SECONDS]
-        for nested in (True, False):
-            chosen = [index for index in affordable if side_is_nested(datasets[index]) == nested][:TABLES_A_SIDE]
+        for nested in [SIDES[side]] if side else SIDES.values():
+            chosen = [index for index in affordable if side_is_nested(datasets[index]) == nested][:tables]
             tasks += [partial(shuffled_gain, datasets[index], name, index) for index in chosen]
     gains = defaultdict(list)
     with run_tasks(tasks, workers=joblib.cpu_count()) as results:
@@ -58,4 +59,9 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--algorithm", choices=ALGORITHMS)
+    parser.add_argument("--side", choices=SIDES)
+    parser.add_argument("--tables", type=int, default=14)
+    main(**vars(parser.parse_args()))
