@@ -23,7 +23,7 @@ def _tree_space(shape: Shape) -> Space:
 
 def _svm_space(shape: Shape) -> Space:
     return {
-        "C": Real(0.05, 500),
+        "C": Real(0.2, 2000),
         "gamma": Real(0.003 / shape.features, 20 / shape.features),
         "class_weight": CLASS_WEIGHT,
     }
@@ -126,7 +126,7 @@ _RECORDS = (
         fixed=SEED,
         space=_svm_space,
         n_settings=32,
-        cost=CostModel(0.0009, 0.011, 1.95, 0.4, 0.1),
+        cost=CostModel(0.0009, 0.016, 1.95, 0.4, 0.1),
         coverage_goal=(400, 80, 8),
         probe_settings=4,
         probe_seconds=1.0,
