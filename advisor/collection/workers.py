@@ -25,7 +25,7 @@ def _run_with_sandbox(task: Callable[[Sandbox], T]) -> T:
     try:
         return task(sandbox)
     finally:
-        if sandbox in _started:
+        if sandbox in _started and sandbox.usable:
             _idle.append(sandbox)
 
 
