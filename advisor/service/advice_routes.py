@@ -15,6 +15,7 @@ from advisor.errors import InputError
 from advisor.reports.html import render_document
 from advisor.service import tasks
 from advisor.service.access import Credentials, allow_advice, require_token
+from advisor.service.example_advice import EXAMPLE_ADVICE
 from advisor.service.jobs import Job, ProgressFile, job_accepted
 from advisor.service.options import AdviceForm, TableForm
 from advisor.service.problems import UPLOAD_PROBLEMS, problem_responses
@@ -46,7 +47,11 @@ async def _unless_abandoned(request: Request, work: Coroutine[Any, Any, T]) -> T
 @router.post(
     "/advice",
     response_model=Advice,
-    responses={202: {"model": Job, "description": "A job, if one was preferred."}, **UPLOAD_PROBLEMS},
+    responses={
+        200: {"content": {"application/json": {"example": EXAMPLE_ADVICE.model_dump(mode="json")}}},
+        202: {"model": Job, "description": "A job, if one was preferred."},
+        **UPLOAD_PROBLEMS,
+    },
     openapi_extra=upload_schema(AdviceForm) | _TOKEN_IS_OPTIONAL,
 )
 async def advise(

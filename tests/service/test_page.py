@@ -157,7 +157,7 @@ def test_track_record_with_gaps_and_without_a_file(page, client, tmp_path, monke
 
 @pytest.mark.skipif("SCREENSHOT" not in os.environ, reason="set SCREENSHOT to the file to write")
 def test_take_the_readmes_screenshot(browser, client):
-    with browser.new_context(viewport={"width": 1280, "height": 850}, device_scale_factor=1.5) as context:
+    with browser.new_context(viewport={"width": 1280, "height": 752}, device_scale_factor=1.5) as context:
         page = context.new_page()
         page.goto(str(client.base_url))
         page.get_by_role("button", name="Try the example").click()
