@@ -217,7 +217,7 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("--part", type=int, default=0)
     parser.add_argument("--parts", type=int, default=1)
-    parser.add_argument("--datasets", nargs="+", default=DATASETS)
+    parser.add_argument("--datasets", nargs="+", default=list(DATASETS))
     parser.add_argument("--budget-factor", type=float, default=1.0)
     arguments = parser.parse_args()
     if hasattr(os, "sched_setaffinity"):
