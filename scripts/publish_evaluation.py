@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 import joblib
 
@@ -28,6 +29,30 @@ def fill(page: str, name: str, text: str) -> None:
     path.write_text(filled, "utf-8")
 
 
+def readme_headline(report: dict[str, Any]) -> str:
+    shown = {
+        "verdict_auc": "tune or not: ROC AUC",
+        "verdict_accuracy": "tune or not: accuracy",
+        "gain_spearman": "gain: rank correlation",
+        "gain_mae": "gain: mean absolute error",
+        "search_within_2x": "search time within a factor of 2",
+    }
+    rows = [
+        [
+            title,
+            *(
+                f"{report['overall'][method][name]['value']:.{3 if name == 'gain_mae' else 2}f}"
+                for method in ("advisor", "papers")
+            ),
+        ]
+        for name, title in shown.items()
+    ]
+    table = Sheet("", ["mean over algorithms", "tune-advisor", "the published method, on the same data"], rows)
+    return (
+        f"On {report['datasets']} datasets, each advised by a model that never saw its family:\n\n{table.as_markdown()}"
+    )
+
+
 def main() -> None:
     knowledge = KnowledgeBase(shipped_folder(), None)
     with progress() as on_progress:
@@ -45,6 +70,7 @@ def main() -> None:
     fill("accuracy.md", "headline", f"{scope}\n\n{headline.as_markdown()}")
     fill("accuracy.md", "details", "\n\n".join(f"### {sheet.title}\n\n{sheet.as_markdown()}" for sheet in details))
     fill("method.md", "coverage", coverage_sheet(coverage(knowledge)).as_markdown())
+    fill("../README.md", "headline", readme_headline(report))
     gains = [
         [
             name,
