@@ -26,9 +26,8 @@ def main() -> None:
             space.items(), fixed_points(algorithm.n_settings)[best].T, strict=False
         ):
             if not isinstance(dimension, Choice):
-                print(
-                    f"  {parameter:20} lowest eighth {np.mean(units < EDGE):4.0%}, highest {np.mean(units > 1 - EDGE):4.0%}"
-                )
+                low, high = np.mean(units < EDGE), np.mean(units > 1 - EDGE)
+                print(f"  {parameter:20} lowest eighth {low:4.0%}, highest {high:4.0%}")
 
 
 if __name__ == "__main__":

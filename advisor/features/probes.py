@@ -37,11 +37,18 @@ def landmarker_samples(sampler: Sampler) -> list[Sample]:
     return [sampler.sample(fold, min(LANDMARKER_ROWS, sampler.max_train_rows)) for fold in range(sampler.folds)]
 
 
+def _landmark(algorithm: str, params: Params, sample: Sample) -> Fit:
+    try:
+        return run_fit(ALGORITHMS[algorithm], params, sample.split)
+    except ValueError:  # naive Bayes on a sample where nothing varies: score it as a tree that never splits
+        return run_fit(ALGORITHMS["decision_tree"], {"min_impurity_decrease": 1.0}, sample.split)
+
+
 def run_landmarkers(samples: list[Sample]) -> dict[str, Run]:
     runs = {}
     for name, (algorithm, params) in LANDMARKERS.items():
         warm_up(algorithm)
-        runs[name] = _as_run([run_fit(ALGORITHMS[algorithm], params, sample.split) for sample in samples])
+        runs[name] = _as_run([_landmark(algorithm, params, sample) for sample in samples])
     return runs
 
 

@@ -66,7 +66,9 @@ async def advise(
         form, progress = AdviceForm.parse(upload.options), ProgressFile(folder)
         arguments = upload.path, form.table_options(), form.advice_options(), service.knowledge.home, progress
         on_start = partial(progress, "Reading", 0, 1)
-        work = service.workers.run(folder, tasks.advise_on_file, *arguments, on_start=on_start)
+        work = service.workers.run(
+            folder, tasks.advise_on_file, *arguments, service.workers.fair_threads, on_start=on_start
+        )
         if "respond-async" not in re.split(r"[\s,;]+", prefer.lower()):
             return await _unless_abandoned(request, work)
         job = service.advice_jobs.start(work, progress, admission.pop_all())

@@ -73,10 +73,15 @@ def guarded(function: Callable[..., T], scratch: Path | None, *args: Any) -> T:
 
 
 def advise_on_file(
-    path: Path, table_options: TableOptions, options: AdviceOptions, home: Path | None, on_progress: OnProgress | None
+    path: Path,
+    table_options: TableOptions,
+    options: AdviceOptions,
+    home: Path | None,
+    on_progress: OnProgress | None,
+    threads: int,
 ) -> Advice:
     dataset = load_dataset(path, table_options)
-    return advise_dataset(dataset, options, model=active_model(home), threads=1, on_progress=on_progress)
+    return advise_dataset(dataset, options, model=active_model(home), threads=threads, on_progress=on_progress)
 
 
 def accept_file(path: Path, name: str, form: LearningForm, knowledge: KnowledgeBase) -> Accepted:

@@ -53,6 +53,11 @@ class Workers:
     def idle(self) -> int:
         return self._idle.qsize()
 
+    @property
+    def fair_threads(self) -> int:
+        """A request may use the cores of the workers that have nothing to do."""
+        return max(1, self._settings.workers // max(1, self.admitted))
+
     async def start(self) -> None:
         await asyncio.gather(*(self._add_worker() for _ in range(self._settings.workers)))
 

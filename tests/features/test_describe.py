@@ -48,6 +48,11 @@ def test_a_sample_keeps_rare_classes_and_is_scored_in_the_tables_proportions():
     assert np.average(split.test_labels, weights=split.test_weights) == pytest.approx(1 / 200, rel=0.05)
 
 
+def test_a_sample_in_which_nothing_varies_scores_as_chance():
+    table = describe(replace(make_dataset(), values=np.zeros((120, 4))), [], {}).table
+    assert {block[0] for block in table.landmarkers["naive_bayes"].scores} == {0.5}
+
+
 def test_a_fit_of_days_is_too_slow_without_being_tried():
     svm = ALGORITHMS["svm"]
     probe = describe(make_dataset(), [replace(svm, cost=replace(svm.cost, overhead=1e6))], {}).probes["svm"]
