@@ -1,5 +1,6 @@
 """Runs tasks side by side, on this machine or on a Dask cluster. Each task gets a sandbox for its fits."""
 
+import multiprocessing
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
@@ -20,6 +21,8 @@ def _run_with_sandbox(task: Callable[[Sandbox], T]) -> T:
     try:
         sandbox = _idle.pop()
     except IndexError:
+        # Dask's workers are daemons by default, which may start no process. A sandbox ends with its parent anyway.
+        multiprocessing.current_process().daemon = False
         sandbox = Sandbox()
         _started.append(sandbox)
     try:

@@ -16,7 +16,7 @@ class Settings(BaseSettings):
     protect_advice: bool = False
     workers: int = Field(default_factory=lambda: min(4, joblib.cpu_count()), ge=1)
     queue_size: int = Field(default=16, ge=0)
-    max_upload_mb: float = Field(default=200, gt=0)
+    max_upload_mb: float = Field(default=1000, gt=0)
     upload_seconds: float = Field(default=300, gt=0)
     deadline_seconds: float = Field(default=300, gt=0)
     worker_memory_mb: int = Field(default=4096, ge=1024)

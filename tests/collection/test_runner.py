@@ -106,8 +106,8 @@ def cluster(tmp_path):
 
     try:
         start("scheduler", "--port", "0")
-        for _ in range(2):
-            start("worker", "--nthreads", "1", "--no-nanny", "--local-directory", tmp_path)
+        for nanny in ("--no-nanny", "--nanny"):  # a nanny would restart the one that gets killed
+            start("worker", "--nthreads", "1", nanny, "--local-directory", tmp_path)
         give_up = time.monotonic() + 60
         while not (address_file.exists() and address_file.read_text().endswith("}")) and time.monotonic() < give_up:
             time.sleep(0.1)
