@@ -21,6 +21,7 @@ LANDMARKERS: dict[str, tuple[str, Params]] = {
 LANDMARKER_ROWS = 1400
 MIN_TRAIN_ROWS = 500
 OVERRUN = 3  # how far past its seconds a probe may go before it gives up folds
+SPARE = 0.6  # the share of its seconds that a probe may fill with further rounds
 MAX_PROBE_SECONDS = 60
 MAX_FIT_SECONDS = 6 * 3600
 TRAIN_ROWS_SCORED = 500
@@ -64,6 +65,9 @@ def _size(algorithm: Algorithm, sampler: Sampler, n_runs: int) -> tuple[int, int
         rows = int(rows * 0.7)
     while seconds() > OVERRUN * algorithm.probe_seconds and folds > 1:
         folds -= 1
+    # More rounds of folds cut the noise of a small table, where they come cheap.
+    while seconds() * (1 + sampler.folds / folds) <= SPARE * algorithm.probe_seconds and folds < sampler.max_folds:
+        folds = min(folds + sampler.folds, sampler.max_folds)
     return folds, rows, seconds()
 
 

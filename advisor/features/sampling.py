@@ -14,6 +14,7 @@ from advisor.trials.user_splits import user_splits
 
 SEED = 1001  # not a seed of the measuring protocol, whose folds probes must not share
 PROBE_FOLDS = 3
+MAX_ROUNDS = 3
 HELD_OUT_ROWS = 2400
 HELD_OUT_RAREST = 100
 MAX_HELD_OUT_ROWS = 3000
@@ -50,8 +51,11 @@ class Sampler:
         self._columns = np.sort(rng.permutation(shape.features)[:MAX_FEATURES])
         share = max(HELD_OUT_ROWS / shape.rows, HELD_OUT_RAREST / min(shape.class_counts))
         splits = user_splits(dataset, PROBE_FOLDS, rng)[: math.ceil(share * PROBE_FOLDS)]
-        self._splits = [(rng.permutation(split.train), rng.permutation(split.blocks[0])) for split in splits]
         self.folds = len(splits)
+        if share > 1 and dataset.times is None:  # too few rows to hold out, so deal them again
+            splits += [split for _ in range(MAX_ROUNDS - 1) for split in user_splits(dataset, PROBE_FOLDS, rng)]
+        self._splits = [(rng.permutation(split.train), rng.permutation(split.blocks[0])) for split in splits]
+        self.max_folds = len(splits)
         width = max(1, round(shape.width * len(self._columns) / shape.features))
         self.shape = replace(shape, features=len(self._columns), width=width)
         self.max_train_rows = min(max(len(split.train) for split in splits), MAX_CELLS // width)
