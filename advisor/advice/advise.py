@@ -138,8 +138,6 @@ def _row(
     predicted: Forecast, inputs: Inputs, description: Description, options: AdviceOptions, model: Model
 ) -> AlgorithmAdvice:
     row = decide(predicted, options.min_gain, options.budget_seconds)
-    if row.status != "ok":
-        return row
     probe = description.probes.get(row.algorithm)
     trial = probe.trials[best_setting(probe, options.metric)] if probe else model.card.portfolio[row.algorithm][0]
     params = ALGORITHMS[row.algorithm].trial_params(description.table.shape)[trial]
@@ -147,7 +145,7 @@ def _row(
         update={
             "rows_probed": probe.rows_probed if probe else 0,
             "try_first": json.loads(json.dumps(params)),  # tuples as lists, as every other interface has them
-            "reasons": reasons(model, options.effort, inputs),
+            "reasons": row.reasons or reasons(model, options.effort, inputs),
         }
     )
 

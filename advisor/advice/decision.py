@@ -31,17 +31,22 @@ def _seconds(value: float) -> float:
 def decide(forecast: Forecast, min_gain: float, budget_seconds: float | None = None) -> AlgorithmAdvice:
     predicted, trials = forecast.intervals, len(forecast.gain_shares)
     default_score = _each(predicted["default_score"], _score)
+    headroom = Interval(expected=1 - default_score.expected, low=1 - default_score.expected, high=1 - default_score.low)
+    try_first_gain = _each(_at_most(predicted["try_first_gain"], headroom), _score)
     trial_seconds = _each(predicted["search_seconds"], lambda seconds: seconds / len(forecast.gain_shares))
     if budget_seconds is not None:
         trials = math.floor(min(trials, budget_seconds / trial_seconds.expected))
     if trials == 0:
         reason = f"One trial takes about {duration(trial_seconds.expected)}, which is more than the budget."
         return AlgorithmAdvice(
-            algorithm=forecast.algorithm, status="too_slow", default_score=default_score, reasons=(reason,)
+            algorithm=forecast.algorithm,
+            status="too_slow",
+            default_score=default_score,
+            try_first_gain=try_first_gain,
+            reasons=(reason,),
         )
 
     share = forecast.gain_shares[trials - 1]
-    headroom = Interval(expected=1 - default_score.expected, low=1 - default_score.expected, high=1 - default_score.low)
     probability = round(forecast.chance_to_pay(min_gain, share), 3)
     search = _each(trial_seconds, lambda seconds: seconds * trials)
     to_most = _at_most(predicted["seconds_to_most_gain"], search)
@@ -56,7 +61,7 @@ def decide(forecast: Forecast, min_gain: float, budget_seconds: float | None = N
         trials=trials,
         default_score=default_score,
         gain=_each(_at_most(predicted["gain"], headroom), lambda gain: _score(min(gain, gain * share))),
-        try_first_gain=_each(_at_most(predicted["try_first_gain"], headroom), _score),
+        try_first_gain=try_first_gain,
         search_seconds=_each(search, _seconds),
         seconds_to_beat_default=_each(to_beat, _seconds) if beats >= HOPELESS else None,
         seconds_to_most_gain=_each(to_most, _seconds) if beats >= HOPELESS else None,
@@ -64,16 +69,20 @@ def decide(forecast: Forecast, min_gain: float, budget_seconds: float | None = N
 
 
 def action_for(row: AlgorithmAdvice) -> Action:
-    if not (row.tune and row.gain and row.try_first_gain):
+    first = row.try_first_gain
+    surely_helps = first is not None and first.low > 0
+    if row.gain is None:  # no time for a search, but a setting costs none
+        return "use_try_first" if surely_helps else "use_default"
+    if not row.tune:
         return "use_default"
-    surely_helps = row.try_first_gain.low > 0
-    enough = row.try_first_gain.expected >= ENOUGH_OF_THE_GAIN * row.gain.expected
+    enough = first is not None and first.expected >= ENOUGH_OF_THE_GAIN * row.gain.expected
     return "use_try_first" if surely_helps and enough else "tune"
 
 
 def score_if_followed(row: AlgorithmAdvice) -> float:
     assert row.default_score is not None
-    return row.default_score.expected + (row.gain.expected if row.tune and row.gain else 0)
+    gain = {"use_default": None, "use_try_first": row.try_first_gain, "tune": row.gain}[action_for(row)]
+    return row.default_score.expected + (gain.expected if gain else 0)
 
 
 def recommend(rows: Sequence[AlgorithmAdvice]) -> Recommendation:

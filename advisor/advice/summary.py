@@ -10,12 +10,11 @@ from advisor.advice.wording import duration
 def _what_to_do(best: AlgorithmAdvice, recommendation: Recommendation) -> str:
     if recommendation.action == "use_default":
         return f"Use {best.algorithm} as it is."
-    assert best.gain and best.try_first_gain and best.search_seconds
     if recommendation.action == "use_try_first":
+        assert best.try_first_gain is not None
         gain = best.try_first_gain.expected
-        return (
-            f"Use {best.algorithm} with the setting to try first: it gains about {gain:.3f}, and a search little more."
-        )
+        return f"Use {best.algorithm} with the setting to try first: it gains about {gain:.3f} with no search."
+    assert best.gain and best.search_seconds
     search = duration(best.search_seconds.expected)
     return f"Tune {best.algorithm}: about {search} of search should gain {best.gain.expected:.3f}."
 
@@ -31,5 +30,5 @@ def summarise(rows: Sequence[AlgorithmAdvice], recommendation: Recommendation, d
         sentences.append(f"Tuning {rival.algorithm} would gain about {rival.gain.expected:.3f}, and {outcome}.")
     if dataset.rows_dropped:
         rows_were = "row was" if dataset.rows_dropped == 1 else "rows were"
-        sentences.append(f"{dataset.rows_dropped:,} {rows_were} dropped: no label, or a class of under 5 rows.")
+        sentences.append(f"{dataset.rows_dropped:,} {rows_were} dropped; the warnings say why.")
     return " ".join(sentences)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from advisor.cli import options as shared
-from advisor.cli.output import progress, show
+from advisor.cli.output import progress, show, writing
 from advisor.errors import InputError
 from advisor.reports.text import printable
 
@@ -74,6 +74,9 @@ def collect(
         only=only,
         predictions=predictions,
     )
+    if predictions and not dry_run:
+        with writing(predictions):
+            predictions.mkdir(parents=True, exist_ok=True)
     with progress() as report:
         collection = Collection(KnowledgeBase.default(), options, report)
         ids = [*(openml or ()), *(more_ids or ())]

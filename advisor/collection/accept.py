@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from advisor.algorithms import Shape, select_algorithms
-from advisor.collection.families import row_sketch, with_family
+from advisor.collection.families import drawn_in, row_sketch, with_family
 from advisor.collection.plan import plan_jobs
 from advisor.collection.runner import DEFAULT_MAX_SECONDS
 from advisor.errors import InputError
@@ -91,7 +91,9 @@ def accept(
     else:
         with locked(home, TABLES_LOCK):
             record = _record(knowledge, dataset, name, family)
-            knowledge.store.add(record)  # first, so that a table on disk always has a name to forget it by
+            shipped = {other.provenance.family for other in knowledge.shipped_datasets().values()}
+            relatives = drawn_in(record, knowledge.datasets().values(), shipped)
+            knowledge.store.add(*relatives, record)  # first, so that a table on disk always has a name to forget it by
             save_table(home, dataset)
     measured = [m for m in knowledge.measurements() if m.dataset == record.content_hash and not m.repeat]
     jobs, too_costly = plan_jobs([record], selected, {record.content_hash: record}, measured, DEFAULT_MAX_SECONDS)

@@ -1,7 +1,7 @@
 """Puts versions, copies and samples of one dataset in one family, so that evaluation never splits them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cache
 
@@ -13,24 +13,25 @@ from advisor.tables import Dataset
 
 SKETCH_SIZE = 64
 SHARED_ROWS = 3  # in two sketches; a tenth of a table's rows shares about six with the whole
-VARIED_VALUES = 4
-MANY_COLUMNS = 16
+TELLING_SIZE = 100  # whole numbers below this are codes or counts, which any table has
+MANY_COLUMNS = 12
 
 
 def row_sketch(dataset: Dataset) -> tuple[int, ...]:
-    """The smallest hashes of the rows. Labels and the order of rows and columns play no part.
+    """The smallest hashes of the rows, whatever their order and labels.
 
-    Rows of few distinct values recur in unrelated tables, so they count only if long, and then in column order.
+    A row with two telling numbers is known by its numbers in any order; a category's code would change in a sample that
+    lacks a level. Other rows recur in unrelated tables, so they count only if long, and then whole and in order.
     """
     unordered, ordered = np.zeros((2, dataset.n_rows), dtype=np.uint64)
-    kinds_seen = np.zeros(dataset.n_rows, dtype=np.uint64)
-    for column in dataset.values.T:
+    telling = np.zeros(dataset.n_rows, dtype=int)
+    for column, is_category in zip(dataset.values.T, dataset.categorical, strict=True):
         cells = pd.util.hash_array(np.nan_to_num(column, nan=np.inf).clip(-1e38, 1e38).astype(np.float32) + 0.0)
-        unordered += cells
         ordered = ordered * np.uint64(1_000_003) + cells
-        kinds_seen |= np.uint64(1) << (cells >> np.uint64(58))
-    varied = np.bitwise_count(kinds_seen) >= VARIED_VALUES
-    hashes = np.where(varied, unordered, ordered)[varied | (dataset.values.shape[1] >= MANY_COLUMNS)]
+        if not is_category:
+            unordered += cells
+            telling += (column % 1 > 0) | (abs(column) >= TELLING_SIZE)
+    hashes = np.where(telling >= 2, unordered, ordered)[(telling >= 2) | (len(dataset.categorical) >= MANY_COLUMNS)]
     return tuple(np.unique(pd.util.hash_array(hashes) >> np.uint64(16))[:SKETCH_SIZE].tolist())
 
 
@@ -51,11 +52,23 @@ def _are_related(one: DatasetRecord, other: DatasetRecord, rows: set[int]) -> bo
     )
 
 
+def _related_families(record: DatasetRecord, known: Iterable[DatasetRecord]) -> set[str]:
+    rows = set(record.row_sketch)
+    return {other.provenance.family for other in known if _are_related(record, other, rows)}
+
+
+def _in_family(record: DatasetRecord, family: str) -> DatasetRecord:
+    return replace(record, provenance=replace(record.provenance, family=family))
+
+
 def with_family(record: DatasetRecord, known: Iterable[DatasetRecord]) -> DatasetRecord:
     """A family that the source declares stands. Otherwise join a related dataset's, or start one."""
     if record.provenance.family:
         return record
-    rows = set(record.row_sketch)
-    related = (other.provenance.family for other in known if _are_related(record, other, rows))
-    family = min(related, default=_stem(record.provenance.name))
-    return replace(record, provenance=replace(record.provenance, family=family))
+    return _in_family(record, min(_related_families(record, known), default=_stem(record.provenance.name)))
+
+
+def drawn_in(record: DatasetRecord, known: Collection[DatasetRecord], fixed: set[str]) -> list[DatasetRecord]:
+    """The datasets of other families that `record` links to its own, moved there. The `fixed` families stay apart."""
+    linked = _related_families(record, known) - fixed - {record.provenance.family}
+    return [_in_family(other, record.provenance.family) for other in known if other.provenance.family in linked]

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from advisor.algorithms import ALGORITHMS, select_algorithms
-from advisor.collection.families import with_family
+from advisor.collection.families import drawn_in, with_family
 from advisor.collection.plan import Job, plan_jobs
 from advisor.collection.sources import Candidate
 from advisor.collection.tasks import FETCH_WALL_SECONDS, Outcome, describe_task, measure_task, survey_task
@@ -60,13 +60,14 @@ class Collection:
     rejects: list[Reject] = field(default_factory=list)
     measured: Counter[str] = field(default_factory=Counter)  # by status
     _found: dict[str, tuple[DatasetRecord, Candidate]] = field(default_factory=dict)
+    _revised: list[DatasetRecord] = field(default_factory=list)
     _started: float = field(default_factory=time.monotonic)
 
     def _seconds_left(self, share: float = 1.0) -> float:
         return self._started + share * self.options.time_limit_seconds - time.monotonic()
 
     def survey(self, candidates: list[Candidate]) -> None:
-        algorithms, known = select_algorithms(self.options.algorithms), self.knowledge.datasets()
+        algorithms = select_algorithms(self.options.algorithms)
         tasks = (
             partial(survey_task, candidate, min(self.options.fetch_seconds, left))
             for candidate in candidates
@@ -77,18 +78,32 @@ class Collection:
             for result in results:
                 surveyed.append(result)
                 self.on_progress("Reading", len(surveyed), len(candidates))
-        for candidate, record in sorted(surveyed, key=lambda result: result[0].name):
-            if isinstance(record, Reject):
-                self.rejects.append(record)
-            else:
-                if record.content_hash not in known:
-                    known[record.content_hash] = with_family(record, known.values())
-                self._found.setdefault(record.content_hash, (known[record.content_hash], candidate))
+        surveyed.sort(key=lambda result: result[0].name)
+        self.rejects += [record for _, record in surveyed if isinstance(record, Reject)]
+        known = self._register([(record, c) for c, record in surveyed if isinstance(record, DatasetRecord)])
         if self.options.only != "describe":
             done = [m for m in self.knowledge.measurements() if m.repeat == self.options.repeat]
             wanted = [record for record, _ in self._found.values()]
             jobs, self.too_costly = plan_jobs(wanted, algorithms, known, done, self.options.max_seconds)
             self.jobs = [job for job in jobs if job.progress <= 1 or not self.options.up_to_goals]
+
+    def _register(self, found: list[tuple[DatasetRecord, Candidate]]) -> dict[str, DatasetRecord]:
+        """Give each dataset its family, declared ones first. Returns every dataset known."""
+        stored, shipped = self.knowledge.datasets(), self.knowledge.shipped_datasets()
+        known = dict(stored)
+        candidates: dict[str, Candidate] = {}
+        fixed = {record.provenance.family for record in (*shipped.values(), *(record for record, _ in found))}
+        for record, candidate in sorted(found, key=lambda pair: not pair[0].provenance.family):
+            key = record.content_hash
+            if record.provenance.family and key not in shipped and key not in candidates:
+                known[key] = record
+            elif key not in known:
+                known[key] = with_family(record, known.values())
+                known |= {other.content_hash: other for other in drawn_in(known[key], known.values(), fixed)}
+            candidates.setdefault(key, candidate)
+        self._found = {key: (known[key], candidate) for key, candidate in candidates.items()}
+        self._revised = [known[key] for key, record in stored.items() if known[key] != record]
+        return known
 
     def run(self) -> None:
         store = self.knowledge.store
@@ -97,7 +112,7 @@ class Collection:
         }
         store.remove(*(Reject(name, "") for name in names))
         skips = [self._skip(job) for job in self.too_costly]
-        store.add(*self.rejects, *(job.dataset for job in self.too_costly), *skips)
+        store.add(*self._revised, *self.rejects, *(job.dataset for job in self.too_costly), *skips)
         self._execute("Measuring", self._measuring_tasks(), sum(job.estimated_seconds for job in self.jobs))
         if self.options.only != "measure":
             missing = self._undescribed()
@@ -160,16 +175,15 @@ class Collection:
                 yield partial(describe_task, record, dataset, algorithms, portfolio)
 
     def _keep(self, outcome: Outcome) -> None:
+        self.knowledge.store.add(*outcome.records)
         for record in outcome.records:
             if isinstance(record, Reject):
                 self.rejects.append(record)
             elif isinstance(record, Measurement):
                 self.measured[record.status] += 1
                 if self.options.predictions and outcome.predictions:
-                    self.options.predictions.mkdir(parents=True, exist_ok=True)
                     name = f"{record.dataset}-{record.algorithm}-{record.repeat}.npz"
                     (self.options.predictions / name).write_bytes(outcome.predictions)
-        self.knowledge.store.add(*outcome.records)
 
     def _execute(self, stage: str, tasks: Iterable[Task], total: float) -> None:
         if not total:

@@ -36,19 +36,24 @@ def _fetch_file(path: Path, name: str, entry: dict[str, str]) -> tuple[Provenanc
     return provenance, load_dataset(path, TableOptions(target=entry.get("target") or None))
 
 
+def _read_manifest(path: Path) -> dict[str, dict[str, str]]:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return {entry["name"].strip(): entry for entry in csv.DictReader(file, restval="")}
+    except (KeyError, UnicodeDecodeError):
+        raise InputError("bad_manifest", f"{path} must be UTF-8, with commas and a column called 'name'.") from None
+
+
 def folder_candidates(folder: Path) -> list[Candidate]:
     """Every table in a folder. An optional manifest.csv gives each one's family, target and source, by `name`."""
     if not folder.is_dir():
         raise InputError("no_such_folder", f"{folder} is not a folder.")
-    entries = {}
-    if (folder / MANIFEST).exists():
-        with (folder / MANIFEST).open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.DictReader(file, restval="")
-            if "name" not in (reader.fieldnames or ()):
-                raise InputError("bad_manifest", f"{folder / MANIFEST} needs commas and a column called 'name'.")
-            entries = {entry["name"]: entry for entry in reader}
+    entries = _read_manifest(folder / MANIFEST) if (folder / MANIFEST).exists() else {}
     paths = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in TABLE_SUFFIXES]
     names = {path: Path(path.name.removesuffix(".gz")).stem for path in paths if path.name != MANIFEST}
     if not names:
         raise InputError("no_tables", f"{folder} holds no table ({', '.join(sorted(TABLE_SUFFIXES))}).")
-    return [Candidate(name, partial(_fetch_file, path, name, entries.get(name, {}))) for path, name in names.items()]
+    return [
+        Candidate(name, partial(_fetch_file, path, name, entries.get(path.name) or entries.get(name, {})))
+        for path, name in names.items()
+    ]

@@ -37,6 +37,9 @@ class KnowledgeBase:
     def datasets(self) -> dict[str, DatasetRecord]:
         return {record.content_hash: record for record in self._read("datasets")}
 
+    def shipped_datasets(self) -> dict[str, DatasetRecord]:
+        return KnowledgeBase(self.shipped, None).datasets()
+
     def measurements(self) -> list[Measurement]:
         return [record for record in self._read("measurements") if record.protocol == PROTOCOL_VERSION]
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from advisor.advice.inputs import best_setting, derive_inputs
+from advisor.advice.inputs import derive_inputs
 from advisor.algorithms import ALGORITHMS
 from advisor.errors import StoreError
 from advisor.features.description import FEATURE_VERSION, Probe, TableDescription
@@ -48,15 +48,17 @@ def pays(labels: pd.DataFrame, min_gain: float) -> np.ndarray:
 
 def _labels(measurement: Measurement, metric: Metric, table: TableDescription, probe: Probe) -> dict[str, Any]:
     replayed = replay(measurement, metric)
-    trial_gains = held_out_and_choosing(measurement, metric)[0].mean(axis=1) - replayed.default_score
+    # The probes saw every block's rows, so their own pick can't be scored. Each block gets the pick made without it.
+    held_out, choosing = (scores[probe.trials[1:]] for scores in held_out_and_choosing(measurement, metric))
+    picked = held_out[np.nan_to_num(choosing, nan=-1).argmax(axis=0), np.arange(held_out.shape[1])]
     # Seconds as they would have been while the dataset was described, which is when a user would read them.
     pace = probe.speed_index / measurement.speed_index
     return {
         "default_score": replayed.default_score,
         "gain": replayed.gain[-1],
         "gain_to_separate": replayed.gain_to_separate[-1],
-        "try_first_gain": trial_gains[probe.trials[best_setting(probe, metric)]],
-        "unprobed_try_first_gain": trial_gains[probe.trials[1]],
+        "try_first_gain": picked.mean() - replayed.default_score,
+        "unprobed_try_first_gain": held_out[0].mean() - replayed.default_score,
         "search_seconds": replayed.search_seconds[-1] * pace,
         "seconds_to_beat_default": replayed.seconds_to_beat_default * pace,
         "seconds_to_most_gain": replayed.seconds_to_most_gain * pace,

@@ -36,7 +36,7 @@ def _cells(row: AlgorithmAdvice) -> list[RenderableType]:
 def _details(advice: Advice) -> list[Text]:
     best, close = advice[advice.recommendation.algorithm], advice.recommendation.too_close_to_call
     lines = [Text(f"About {best.algorithm}: {' '.join(best.reasons)}")]
-    if best.tune and best.try_first:
+    if advice.recommendation.action != "use_default" and best.try_first:
         lines.append(Text("Try first: " + ", ".join(f"{name}={value!r}" for name, value in best.try_first.items())))
     if close:
         lines.append(Text(f"Too close to call: {listing(close)}."))

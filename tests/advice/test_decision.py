@@ -64,6 +64,7 @@ def test_a_budget_under_one_trial_gives_no_verdict_but_still_a_recommendation():
     assert (row.status, row.tune) == ("too_slow", None)
     assert "more than the budget" in row.reasons[0]
     assert recommend([row]).action == "use_default"
+    assert recommend([decide(forecast(try_first=0.04), 0.01, 9)]).action == "use_try_first"
 
 
 def test_a_hopeless_search_has_no_time_to_beat_the_default():

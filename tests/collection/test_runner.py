@@ -36,13 +36,14 @@ def folder(tmp_path_factory):
         make_frame(seed=seed).to_csv(folder / f"table{seed}.csv", index=False)
     make_frame(seed=0).to_parquet(folder / "twin.parquet")
     (folder / "broken.csv").write_text("a,y\n")
-    (folder / "manifest.csv").write_text("name,family,source\ntable1,ours,a survey\n")
+    (folder / "manifest.csv").write_text("name,family,source\ntable1.csv,ours,a survey\n")
     return folder
 
 
 @pytest.fixture(scope="module")
 def reference(folder, tmp_path_factory):
     home = tmp_path_factory.mktemp("reference")
+    (home / "predictions").mkdir()
     run(folder, home, predictions=home / "predictions")
     return home
 
@@ -86,6 +87,21 @@ def test_what_is_over_the_cost_cap_is_recorded_as_a_skip(folder, home):
 
 def test_nothing_starts_after_the_time_limit(folder, home):
     assert run(folder, home, time_limit_seconds=1e-6).measured.total() == 0
+
+
+def test_a_declared_family_is_joined_and_a_corrected_one_replaces_the_stored(tmp_path, home):
+    make_frame(rows=300).head(200).to_csv(tmp_path / "a.csv", index=False)
+    make_frame(rows=300).to_csv(tmp_path / "b.csv", index=False)
+    for manifest, families in (("b,crm", {"crm"}), ("b,crm\na,shop", {"crm", "shop"})):
+        (tmp_path / "manifest.csv").write_text(f"name,family\n{manifest}")
+        run(tmp_path, home, max_seconds=1e-6)
+        assert {r.provenance.family for r in KnowledgeBase(None, home).datasets().values()} == families
+
+
+def test_a_manifest_that_is_not_utf8_is_refused(tmp_path):
+    (tmp_path / "manifest.csv").write_bytes("name,source\na,Université".encode("cp1252"))
+    with pytest.raises(InputError, match="UTF-8"):
+        folder_candidates(tmp_path)
 
 
 def test_a_folder_without_tables_is_refused(tmp_path):
