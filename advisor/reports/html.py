@@ -8,7 +8,7 @@ from importlib.resources import files
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from advisor.advice.decision import score_if_followed
+from advisor.advice.decision import action_for, score_if_followed
 from advisor.advice.result import Advice
 from advisor.advice.wording import duration, listing
 from advisor.reports.chart import score_axis, tuned_score
@@ -68,6 +68,7 @@ def _render_report(advice: Advice) -> Markup:
             rest=rest,
             metric=METRIC_NAMES[advice.metric],
             axis=score_axis(rows),
+            action_for=action_for,
             tuned_score=tuned_score,
             code_to_copy=code_to_copy,
         )

@@ -1,5 +1,6 @@
 """Code that builds an advised model with plain scikit-learn. A user's names enter it only as string literals."""
 
+from advisor.advice.decision import action_for
 from advisor.advice.result import AlgorithmAdvice, DatasetSummary
 from advisor.algorithms import ALGORITHMS
 from advisor.tables.preparation import MAX_LEVELS
@@ -31,10 +32,10 @@ def _preparation(dataset: DatasetSummary) -> tuple[list[str], list[str]]:
 
 
 def code_to_copy(row: AlgorithmAdvice, dataset: DatasetSummary) -> str:
-    """With the setting to try first where tuning is advised. Elsewhere with the default, and that setting at hand."""
+    """With the setting to try first where it or tuning is advised. Elsewhere with the default, and that setting at hand."""
     algorithm, (imports, preparation) = ALGORITHMS[row.algorithm], _preparation(dataset)
     setting = [f"{name}={value!r}" for name, value in (row.try_first or {}).items()]
-    if row.tune:
+    if action_for(row) != "use_default":
         estimator = [f"estimator = {algorithm.estimator}(", *(f"    {argument}," for argument in setting), ")"]
     else:
         fallback = f"# If you search anyway, try first: {', '.join(setting)}"
