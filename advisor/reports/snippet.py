@@ -32,7 +32,7 @@ def _preparation(dataset: DatasetSummary) -> tuple[list[str], list[str]]:
 
 
 def code_to_copy(row: AlgorithmAdvice, dataset: DatasetSummary) -> str:
-    """With the setting to try first where it or tuning is advised. Elsewhere with the default, and that setting at hand."""
+    """With the setting to try first, unless the advice is the default. Then that setting is left at hand."""
     algorithm, (imports, preparation) = ALGORITHMS[row.algorithm], _preparation(dataset)
     setting = [f"{name}={value!r}" for name, value in (row.try_first or {}).items()]
     if action_for(row) != "use_default":
