@@ -62,7 +62,7 @@ def _history(_: Inputs) -> str:
 
 # An input belongs to the first topic that has a prefix of its name.
 _TOPICS: dict[Callable[[Inputs], str], tuple[str, ...]] = {
-    _probes: (f"{PROBE}lead",),
+    _probes: (f"{PROBE}lead", f"{PROBE}default_"),  # how noisy and how settled their scores are, too
     _overfit: (f"{PROBE}train",),
     _against_simple: (f"{PROBE}behind", f"{PROBE}best_behind"),
     _headroom: (f"{PROBE}default", f"{PROBE}best"),

@@ -70,6 +70,7 @@ def base_rate(known: Examples, unseen: Examples, min_gain: float) -> pd.DataFram
     labels, rate = known.labels, pays(known.labels, min_gain).mean()
     answers = {
         "probability": rate,
+        "rank": 0.0,  # the rate differs between folds only by what each one leaves out
         "tune": rate >= 0.5,
         "gain": labels["gain"].median(),
         "search_seconds": labels["search_seconds"].median(),

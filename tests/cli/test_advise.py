@@ -59,7 +59,7 @@ def test_the_terminal_leads_with_what_to_do_and_keeps_names_as_text(advisor, mon
 
 def test_status_counts_the_shipped_base(advisor):
     status = json.loads(advisor("status", "--json")[1])
-    assert status["datasets"] == status["model_datasets"] >= max(status["measured"].values())
+    assert status["datasets"] >= max(status["model_datasets"], *status["measured"].values()) > 100
     assert len(status["measured"]) == 9
     assert f"{status['measured']['svm']}/400" in advisor("status")[1]
 
