@@ -22,13 +22,10 @@ from advisor.errors import InputError
 from advisor.features.describe import OnProgress, describe
 from advisor.features.description import Description, Effort
 from advisor.tables import Dataset, Notice, TableOptions, load_dataset, rare_class_notice
+from advisor.tables.dataset import as_names
 from advisor.trials.metrics import Metric
 
 MAX_THREADS = 4  # probes are few, and some of them hold the interpreter's lock
-
-
-def as_names(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def advise(
@@ -59,14 +56,7 @@ def advise(
         budget_seconds=parse_seconds(budget),
         effort=effort,
     )
-    table_options = TableOptions(
-        target=target,
-        ignore=as_names(ignore),
-        categorical=as_names(categorical),
-        numeric=as_names(numeric),
-        group=group,
-        time=time,
-    )
+    table_options = TableOptions.of(target, ignore, categorical, numeric, group, time)
     return advise_dataset(load_dataset(table, table_options, y), options)
 
 

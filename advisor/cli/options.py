@@ -36,12 +36,5 @@ def read_dataset(
 ) -> "Dataset":
     from advisor.tables import TableOptions, load_dataset
 
-    options = TableOptions(
-        target=target,
-        ignore=tuple(ignore or ()),
-        categorical=tuple(categorical or ()),
-        numeric=tuple(numeric or ()),
-        group=group,
-        time=time,
-    )
+    options = TableOptions.of(target, ignore, categorical, numeric, group, time)
     return load_dataset(sys.stdin.buffer if file == "-" else file, options)

@@ -1,6 +1,7 @@
 """A table as the rest of the product sees it: numbers, class codes, and what was decided on the way."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
@@ -14,6 +15,13 @@ MIN_CLASS_ROWS = 5
 Role = Literal["numeric", "categorical", "date", "ignored"]
 
 
+Names = str | Iterable[str] | None
+
+
+def as_names(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else () if names is None else tuple(names)
+
+
 @dataclass(frozen=True, kw_only=True)
 class TableOptions:
     """What the user says about a table. Each entry overrules a guess."""
@@ -24,6 +32,20 @@ class TableOptions:
     numeric: tuple[str, ...] = ()
     group: str | None = None
     time: str | None = None
+
+    @classmethod
+    def of(
+        cls, target: str | None, ignore: Names, categorical: Names, numeric: Names, group: str | None, time: str | None
+    ) -> "TableOptions":
+        """From the looser forms that callers give: one name, several, or none."""
+        return cls(
+            target=target,
+            ignore=as_names(ignore),
+            categorical=as_names(categorical),
+            numeric=as_names(numeric),
+            group=group,
+            time=time,
+        )
 
 
 @dataclass(frozen=True)

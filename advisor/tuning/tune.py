@@ -8,12 +8,12 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from advisor.advice.advise import as_names
 from advisor.advice.options import DEFAULT_MIN_GAIN, parse_seconds
 from advisor.algorithms import select_algorithms
 from advisor.features.describe import OnProgress
 from advisor.knowledge.base import KnowledgeBase
 from advisor.tables import Dataset, TableOptions, load_dataset
+from advisor.tables.dataset import as_names
 from advisor.trials.metrics import Metric
 from advisor.tuning.consult import contenders
 from advisor.tuning.experience import read_experience
@@ -59,14 +59,7 @@ def tune(
         trials=trials,
         min_gain=min_gain,
     )
-    table_options = TableOptions(
-        target=target,
-        ignore=as_names(ignore),
-        categorical=as_names(categorical),
-        numeric=as_names(numeric),
-        group=group,
-        time=time,
-    )
+    table_options = TableOptions.of(target, ignore, categorical, numeric, group, time)
     return tune_dataset(load_dataset(table, table_options, y), options, started=started, on_progress=on_progress)
 
 
