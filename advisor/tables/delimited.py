@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
@@ -143,6 +144,15 @@ class _Body:
         return InputError("ragged_row", f"Line {number} has {fields} but the table has {row.expected_columns}. {fix}")
 
 
+def _read_ahead(blocks: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:
+    """Splits the next block on another thread, which takes as long as turning this one into numbers."""
+    with ThreadPoolExecutor(1) as pool:
+        upcoming = pool.submit(next, blocks, None)
+        while (block := upcoming.result()) is not None:
+            upcoming = pool.submit(next, blocks, None)
+            yield block
+
+
 def _read_columns(body: _Body, decimal_mark: str | None, max_rows: int) -> list[Column]:
     everything = range(len(body.layout.names))
     codes = {index for row in body.layout.sample for index, cell in enumerate(row) if _CODE.fullmatch(cell)}
@@ -150,7 +160,7 @@ def _read_columns(body: _Body, decimal_mark: str | None, max_rows: int) -> list[
     texts: dict[int, list[pa.Array]] = {index: [] for index in codes}
     late_texts = []
     n_rows = 0
-    for block in body.blocks(everything):
+    for block in _read_ahead(body.blocks(everything)):
         for index, cells in enumerate(block):
             if index in numbers:
                 if (cast := cast_plain_numbers(cells, decimal_mark)) is not None:

@@ -52,11 +52,14 @@ def find_classes(name: str, column: Column, dated: np.ndarray | None, stated: bo
     dropped[f"in classes of under {MIN_CLASS_ROWS} rows ({listed(rare)})"] = int(counts.sum() - counts[kept].sum())
     _check_classes(name, [levels.names[code] for code in kept], rare)
     _check_rows(name, int(counts[kept].sum()), len(codes))
-    usable = np.isin(codes, kept)
+    label_of_code = np.full(len(counts) + 1, -1)  # the last entry serves the code -1
+    label_of_code[kept] = np.arange(len(kept))
+    labels = label_of_code[codes]
+    usable = labels >= 0
     names = tuple(levels.names[code] for code in kept)
     return Classes(
         usable=usable,
-        labels=np.searchsorted(kept, codes[usable]),
+        labels=labels[usable],
         names=names,
         values=_original_values(words, levels, kept),
         notices=(*_dropped_notices(name, dropped), *_class_notices(name, names, levels)),
