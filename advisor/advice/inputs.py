@@ -97,20 +97,11 @@ def _probe_inputs(probe: Probe, table: Inputs, metric: Metric) -> Inputs:
         "log_features_unseen": table["log_features"] - math.log(probe.shape.features),
         f"{CLOCK}settings": _log_seconds(max(r.seconds for r in probe.runs[1:])) - _log_seconds(probe.runs[0].seconds),
     }
-    if probe.smaller_runs:
-        smaller = _scores(probe.smaller_runs)[:, :, column].mean(axis=1)
-        spent, spent_smaller = (sum(run.seconds for run in runs) for runs in (probe.runs, probe.smaller_runs))
-        found |= {
-            "default_growth": default[column] - smaller[0],
-            "lead_growth": leads[best] - (smaller[1:].max() - smaller[0]),
-            f"{CLOCK}growth": _log_seconds(spent) - _log_seconds(spent_smaller),
-        }
     return {PROBE + name: float(value) for name, value in found.items()}
 
 
 def _time_inputs(algorithm: Algorithm, table: TableDescription, probe: Probe | None) -> Inputs:
     """First guesses at the standard search's log seconds on this machine, which the metamodels correct."""
-
     fit, prepare = algorithm.cost.fit_seconds(table.shape), PREPARATION_COST.fit_seconds(table.shape)
     fits, pace = FOLDS * algorithm.search_trials, table.speed_index / REFERENCE_SPEED_INDEX
     found = {
@@ -120,7 +111,7 @@ def _time_inputs(algorithm: Algorithm, table: TableDescription, probe: Probe | N
     }
     if probe and probe.shape:
         probed = max(_SHORTEST_SECONDS, sum(run.seconds for run in probe.runs) / len(probe.runs))
-        slowness, pace = probed / algorithm.cost.fit_seconds(probe.shape), probe.speed_index / REFERENCE_SPEED_INDEX
+        slowness, pace = probed / algorithm.probe_fit_seconds(probe.shape), probe.speed_index / REFERENCE_SPEED_INDEX
         found[f"{PROBE}guess_log_seconds"] = math.log(fits * (fit * slowness + prepare * pace))
         found[f"{PROBE}{CLOCK}slowness"] = math.log(slowness / pace)
     return found

@@ -1,6 +1,7 @@
 """What the product knows about an algorithm."""
 
 import importlib
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +11,11 @@ from advisor.tables import Dataset
 from advisor.tables.preparation import encoded_width
 
 Params = dict[str, Any]
+
+
+def as_plain(params: Params) -> Params:
+    """Tuples as lists, so that Python gives what JSON and HTTP give."""
+    return json.loads(json.dumps(params))
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,8 @@ class Algorithm:
     coverage_goal: tuple[int, int, int]  # datasets to measure: in all, with 2,000+ rows, with 10,000+ rows
     probe_settings: int  # how many settings are probed beside the default
     probe_seconds: float  # by the cost model; it sets the size of the probes' sample
+    probe_params: Params = field(default_factory=dict)  # overrules every probed setting, to make its fit cheaper
+    probe_share: float = 1.0  # what such a fit costs, against a real one
     has_probabilities: bool = True
 
     @property
@@ -74,7 +82,12 @@ class Algorithm:
     def build(self, params: Params) -> Any:
         return getattr(importlib.import_module(self.module), self.estimator)(**{**self.fixed, **params})
 
+    def probe_fit_seconds(self, shape: Shape) -> float:
+        return self.probe_share * self.cost.fit_seconds(shape)
+
+    def params_of(self, trial: int, shape: Shape) -> Params:
+        """Keyword arguments of the estimator. Trial 0 is the default; the rest are the protocol's fixed settings."""
+        return params_at(self.space(shape), fixed_points(self.n_settings)[trial - 1]) if trial else {}
+
     def trial_params(self, shape: Shape) -> list[Params]:
-        """The default, then the protocol's fixed settings, as keyword arguments of the estimator."""
-        space = self.space(shape)
-        return [{}, *(params_at(space, point) for point in fixed_points(self.n_settings))]
+        return [self.params_of(trial, shape) for trial in range(self.n_settings + 1)]

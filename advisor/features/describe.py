@@ -4,16 +4,18 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 
+import sklearn
 from threadpoolctl import ThreadpoolController
 
 from advisor.algorithms import Algorithm, Shape
 from advisor.features.description import Description, Effort, Portfolio, TableDescription
+from advisor.features.landmarkers import landmarker_samples, run_landmarkers
 from advisor.features.meta_features import meta_features
-from advisor.features.probes import landmarker_samples, run_landmarkers, run_probe, unavailable
+from advisor.features.probes import RunningProbe, unavailable
 from advisor.features.sampling import Sampler
 from advisor.tables import Dataset
 from advisor.trials.machine import speed_index
@@ -29,6 +31,12 @@ _thread_pools = lru_cache(maxsize=1)(ThreadpoolController)
 def _quiet_and_single_threaded() -> Iterator[None]:
     with _turn, warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
         yield
+
+
+def _set_up_thread() -> None:
+    """Both settings are each thread's own. The checks that are skipped take a fifth of a small fit."""
+    _thread_pools().limit(limits=1, user_api="openmp")
+    sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
 
 
 def _describe_table(dataset: Dataset, shape: Shape, sampler: Sampler, speed: float) -> TableDescription:
@@ -53,18 +61,17 @@ def describe(
 ) -> Description:
     """At quick effort nothing is probed, and `probes` holds only the algorithms that are ruled out."""
     shape = Shape.of(dataset)
-    # OpenMP's limit is each thread's own.
-    pool = ThreadPoolExecutor(threads, initializer=lambda: _thread_pools().limit(limits=1, user_api="openmp"))
+    pool = ThreadPoolExecutor(threads, initializer=_set_up_thread)
     with _quiet_and_single_threaded():
         probes = {a.name: verdict for a in algorithms if (verdict := unavailable(a, shape, effort))}
         to_probe = [a for a in algorithms if a.name not in probes and effort == "standard"]
-        to_probe.sort(key=lambda algorithm: -algorithm.probe_seconds)
+        to_probe.sort(key=lambda algorithm: -algorithm.probe_seconds)  # so that the last fits are short
         try:
             speed, sampler = speed_index(), Sampler(dataset, shape)
             table = pool.submit(_describe_table, dataset, shape, sampler, speed)
-            running = {pool.submit(run_probe, a, portfolio[a.name], sampler, speed): a.name for a in to_probe}
-            for done, future in enumerate(as_completed(running), start=1):
-                probes[running[future]] = future.result()
+            running = {a.name: RunningProbe(a, portfolio[a.name], sampler, pool) for a in to_probe}
+            for done, (name, probe) in enumerate(running.items(), start=1):
+                probes[name] = probe.result(speed)
                 if on_progress:
                     on_progress("Probing", done, len(running))
             return Description(table.result(), probes)

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from advisor.algorithms import Shape
+from advisor.trials.fitting import Fit
 
 # A change to the samples, meta-features, landmarkers, probes or portfolio needs a new version.
 FEATURE_VERSION = 1
@@ -24,6 +26,13 @@ class Run(_Stored):
     scores: list[list[float]]  # blocks x STORED_METRICS
     seconds: float  # to fit and predict, mean over the folds
 
+    @classmethod
+    def of(cls, fits: list[Fit]) -> "Run":
+        return cls(
+            scores=np.vstack([fit.scores for fit in fits]).round(6).tolist(),
+            seconds=round(float(np.mean([fit.fit_seconds + fit.predict_seconds for fit in fits])), 6),
+        )
+
 
 class TableDescription(_Stored):
     shape: Shape
@@ -40,7 +49,6 @@ class Probe(_Stored):
     cause: str = ""
     trials: list[int] = []
     runs: list[Run] = []
-    smaller_runs: list[Run] = []  # the same on a quarter of the training rows, where the sample is not the whole table
     default_train_scores: list[float] = []
     shape: Shape | None = None
     rows_probed: int = 0
