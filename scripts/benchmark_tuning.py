@@ -42,15 +42,14 @@ from advisor.tuning.rows import Rows, prepare
 from advisor.tuning.spaces import as_optuna, as_sklearn
 from advisor.tuning.tune import tune_dataset
 
-# Drawn at random within three size bands, from families that played no part in designing the tuner.
+# Drawn at random within four size bands, from families that played no part in designing the tuner.
 DATASETS = (
-    "steak-survey", "helprct", "adolescent-placement", "profb",
-    "gsoep9402", "jobs-ii", "mammographic-mass", "nba-rookies-5yrs",
-    "mgus2", "social-insure", "chicago-airbnb", "peakvo2",
-    "fundraising", "pneumon", "charles-book-club", "catalog-buy",
-    "kidney-graft-divat3", "botswana-contraception", "black-politicians", "singaporeauto",
+    "steak-survey", "helprct", "adolescent-placement", "profb", "gsoep9402",
+    "nba-rookies-5yrs", "mgus2", "social-insure", "chicago-airbnb", "peakvo2",
+    "charles-book-club", "catalog-buy", "kidney-graft-divat3", "botswana-contraception",
+    "nhis-2009-health", "occupancy", "bank-customer-churn", "hr-job-change", "sdss-skyserver", "e-commerce-shipping",
 )  # fmt: skip
-BUDGET_SECONDS_FROM_ROWS = {0: 4.0, 1000: 6.0, 4000: 9.0}
+BUDGET_SECONDS_FROM_ROWS = {0: 4.0, 1000: 6.0, 4000: 12.0, 10_000: 24.0}
 AUC = METRICS.index("auc")
 
 
@@ -223,7 +222,7 @@ def main() -> None:
     if hasattr(os, "sched_setaffinity"):
         cores = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(0, {cores[arguments.part % len(cores)]})
-    for library in ("lightgbm", "pymfe.mfe", "skopt", "sklearn.svm", "scipy.stats.qmc"):
+    for library in ("lightgbm", "skopt", "sklearn.svm", "scipy.stats.qmc"):
         import_module(library)  # nobody's clock includes imports
     threadpool_limits(1)
     warnings.simplefilter("ignore")
