@@ -1,5 +1,9 @@
 """The one family of errors that users are meant to read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 
 class AdvisorError(Exception):
     """A refusal whose message names the cause and the fix. `code` is stable, for programs."""
@@ -19,3 +23,12 @@ class InputError(AdvisorError, ValueError):
 
 class StoreError(AdvisorError):
     """The knowledge base or a trained model can't be read or written."""
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"Can't write to {path}: {error.strerror or error}. Choose another place."
+        raise InputError("cannot_write", message) from error

@@ -65,7 +65,7 @@ def nested_gain(dataset: Dataset, name: str) -> float:
 
 def main(corpus: Path, count: int) -> None:
     knowledge, candidates = KnowledgeBase.default(), {c.name: c for c in folder_candidates(corpus)}
-    measured = {(m.dataset, m.algorithm): m for m in knowledge.measurements() if m.status == "ok" and not m.repeat}
+    measured = {(m.dataset, m.algorithm): m for m in knowledge.measurements() if m.gives_labels}
     small = [
         record
         for record in knowledge.datasets().values()  # in the order of their hashes, which is as good as random

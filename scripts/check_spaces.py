@@ -16,7 +16,7 @@ def main() -> None:
     knowledge = KnowledgeBase.default()
     datasets, measurements = knowledge.datasets(), knowledge.measurements()
     for name, algorithm in ALGORITHMS.items():
-        own = [m for m in measurements if m.algorithm == name and m.status == "ok" and not m.repeat]
+        own = [m for m in measurements if m.algorithm == name and m.gives_labels]
         means = [held_out_and_choosing(m, metric)[0][1:].mean(axis=1) for m in own for metric in METRICS]
         best = [np.nanargmax(scores) for scores in means if np.nanmax(scores) - np.nanmedian(scores) > FLAT]
         failures = [bool(cause) for m in own for cause in m.failures]

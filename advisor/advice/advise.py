@@ -1,6 +1,5 @@
 """From a table to advice: describe, forecast, decide."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,17 +10,17 @@ from advisor.advice.decision import decide, recommend
 from advisor.advice.forecast import Forecast, forecast
 from advisor.advice.inputs import Inputs, best_setting, derive_inputs
 from advisor.advice.model import Model
+from advisor.advice.notices import advice_notices
 from advisor.advice.options import DEFAULT_MIN_GAIN, AdviceOptions, parse_seconds
 from advisor.advice.reasons import reasons
 from advisor.advice.registry import active_model
 from advisor.advice.result import Advice, AlgorithmAdvice, DatasetSummary
 from advisor.advice.summary import summarise
-from advisor.advice.wording import listing
-from advisor.algorithms import ALGORITHMS, select_algorithms
+from advisor.algorithms import ALGORITHMS, as_plain, select_algorithms
 from advisor.errors import InputError
 from advisor.features.describe import OnProgress, describe
 from advisor.features.description import Description, Effort
-from advisor.tables import Dataset, Notice, TableOptions, load_dataset, rare_class_notice
+from advisor.tables import Dataset, TableOptions, load_dataset
 from advisor.tables.dataset import as_names
 from advisor.trials.metrics import Metric
 
@@ -109,7 +108,7 @@ def advise_dataset(
         model_version=model.card.version,
         dataset=summary,
         advice=ordered,
-        warnings=(*dataset.notices, *_notices(dataset, options, forecasts)),
+        warnings=(*dataset.notices, *advice_notices(dataset, options, description, forecasts)),
     )
 
 
@@ -130,25 +129,11 @@ def _row(
     row = decide(predicted, options.min_gain, options.budget_seconds)
     probe = description.probes.get(row.algorithm)
     trial = probe.trials[best_setting(probe, options.metric)] if probe else model.card.portfolio[row.algorithm][0]
-    params = ALGORITHMS[row.algorithm].trial_params(description.table.shape)[trial]
+    params = ALGORITHMS[row.algorithm].params_of(trial, description.table.shape)
     return row.model_copy(
         update={
             "rows_probed": probe.rows_probed if probe else 0,
-            "try_first": json.loads(json.dumps(params)),  # tuples as lists, as every other interface has them
+            "try_first": as_plain(params),
             "reasons": row.reasons or reasons(model, options.effort, inputs),
         }
     )
-
-
-def _notices(dataset: Dataset, options: AdviceOptions, forecasts: list[Forecast]) -> list[Notice]:
-    notices = []
-    if options.metric == "accuracy" and (rare := rare_class_notice(dataset)):
-        notices.append(rare)
-    if dataset.groups is not None or dataset.times is not None:
-        message = "The probes kept to your groups or time order, but the advice's track record is from random splits."
-        notices.append(Notice("random_split_record", message))
-    if outside := [predicted.algorithm for predicted in forecasts if predicted.outside_experience]:
-        who = "any algorithm" if len(outside) == len(ALGORITHMS) else listing(outside)
-        message = f"No table of about this size and shape was measured for {who}, so the intervals are wider."
-        notices.append(Notice("outside_experience", message))
-    return notices

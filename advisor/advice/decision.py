@@ -85,9 +85,13 @@ def score_if_followed(row: AlgorithmAdvice) -> float:
     return row.default_score.expected + (gain.expected if gain else 0)
 
 
-def recommend(rows: Sequence[AlgorithmAdvice]) -> Recommendation:
+def best_first(rows: Sequence[AlgorithmAdvice]) -> list[AlgorithmAdvice]:
     """By the score that each algorithm ends up with, not by its gain: the most to gain is often the worst."""
-    best, *others = sorted((row for row in rows if row.default_score), key=score_if_followed, reverse=True)
+    return sorted(rows, key=lambda row: -score_if_followed(row) if row.default_score else math.inf)
+
+
+def recommend(rows: Sequence[AlgorithmAdvice]) -> Recommendation:
+    best, *others = (row for row in best_first(rows) if row.default_score)
     assert best.default_score is not None
     doubt = (best.default_score.high - best.default_score.low) / 2
     close = tuple(row.algorithm for row in others if score_if_followed(best) - score_if_followed(row) <= doubt)

@@ -1,4 +1,6 @@
-"""Numbers as people say them."""
+"""Times, lists and settings as people write them."""
+
+from collections.abc import Mapping
 
 _UNITS = (("s", 1, 90), ("min", 60, 90), ("h", 3600, 48), ("days", 86400, float("inf")))
 
@@ -13,3 +15,7 @@ def duration(seconds: float) -> str:
 
 def listing(names: list[str] | tuple[str, ...]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def arguments(params: Mapping[str, object]) -> list[str]:
+    return [f"{name}={value!r}" for name, value in params.items()]

@@ -6,8 +6,8 @@ from typing import Annotated, Any, cast
 from typer import Option
 
 from advisor.cli import options as shared
-from advisor.cli.output import progress, show, writing
-from advisor.errors import InputError
+from advisor.cli.output import progress, show
+from advisor.errors import InputError, writing
 
 
 def advise(

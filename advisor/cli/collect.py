@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from advisor.cli import options as shared
-from advisor.cli.output import progress, show, writing
-from advisor.errors import InputError
+from advisor.cli.output import progress, show
+from advisor.errors import InputError, writing
 from advisor.reports.text import printable
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from advisor.cli import options as shared
-from advisor.cli.output import progress, show, writing
+from advisor.cli.output import progress, show
+from advisor.errors import writing
 
 
 def evaluate(

@@ -8,7 +8,8 @@ from typer import Argument
 
 from advisor.cli import options as shared
 from advisor.cli.learn import run_learning
-from advisor.cli.output import show, writing
+from advisor.cli.output import show
+from advisor.errors import writing
 
 
 def status(json: shared.Json = False) -> None:

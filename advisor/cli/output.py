@@ -3,10 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
-
-from advisor.errors import InputError
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -18,14 +15,6 @@ def show(renderable: "RenderableType", *, stderr: bool = False) -> None:
     from rich.console import Console
 
     Console(stderr=stderr, markup=False, highlight=False, emoji=False).print(renderable)
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError("cannot_write", f"Can't write {path}: {error.strerror or error}.") from error
 
 
 @contextmanager

@@ -14,7 +14,6 @@ from advisor.collection.lessons import Lesson, lesson
 from advisor.collection.runner import Collection, CollectOptions
 from advisor.collection.sources import Candidate
 from advisor.features.describe import OnProgress
-from advisor.features.description import FEATURE_VERSION
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.files import locked
 from advisor.knowledge.kept_tables import kept_datasets, load_table
@@ -55,13 +54,6 @@ def _collect(
     return {reject.name: reject.cause for reject in collection.rejects}
 
 
-def _undescribed(knowledge: KnowledgeBase) -> set[str]:
-    """Datasets that were measured before this feature version, or whose learning was cut short."""
-    described = {record.key for record in knowledge.descriptions()}
-    measured = (m for m in knowledge.measurements() if m.status == "ok" and not m.repeat)
-    return {m.dataset for m in measured if (m.dataset, FEATURE_VERSION, m.algorithm) not in described}
-
-
 def _retrain_in_time(
     knowledge: KnowledgeBase, examples: Examples, threads: int, stop_at: float, on_progress: OnProgress
 ) -> Retraining:
@@ -96,7 +88,7 @@ def learn(
         )
         unreadable = _collect(knowledge, wanted, measuring, on_progress)
 
-        undescribed, left = _undescribed(knowledge) - set(content_hashes), stop_at - time.monotonic()
+        undescribed, left = knowledge.undescribed().keys() - content_hashes, stop_at - time.monotonic()
         describing = CollectOptions(only="describe", workers=options.workers, time_limit_seconds=left)
         unreadable |= _collect(knowledge, [r for r in kept if r.content_hash in undescribed], describing, on_progress)
 

@@ -5,7 +5,7 @@ Only this process writes, one finished task to a transaction, so a run can be ki
 
 import math
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,7 +20,6 @@ from advisor.collection.tasks import FETCH_WALL_SECONDS, Outcome, describe_task,
 from advisor.collection.workers import run_tasks
 from advisor.errors import InputError
 from advisor.features.describe import OnProgress
-from advisor.features.description import FEATURE_VERSION
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.locations import read_portfolio
 from advisor.knowledge.records import DatasetRecord, Reject
@@ -115,7 +114,7 @@ class Collection:
         store.add(*self._revised, *self.rejects, *(job.dataset for job in self.too_costly), *skips)
         self._execute("Measuring", self._measuring_tasks(), sum(job.estimated_seconds for job in self.jobs))
         if self.options.only != "measure":
-            missing = self._undescribed()
+            missing = {key: names for key, names in self.knowledge.undescribed().items() if key in self._found}
             self._execute("Describing", self._describing_tasks(missing), len(missing))
 
     def require_a_usable_dataset(self) -> None:
@@ -157,15 +156,6 @@ class Collection:
                     stop_at=time.time() + left,
                     keep_predictions=self.options.predictions is not None,
                 )
-
-    def _undescribed(self) -> dict[str, list[str]]:
-        described = {record.key for record in self.knowledge.descriptions()}
-        missing = defaultdict(list)
-        for m in self.knowledge.measurements():
-            wanted = m.status == "ok" and m.repeat == 0 and m.dataset in self._found
-            if wanted and (m.dataset, FEATURE_VERSION, m.algorithm) not in described:
-                missing[m.dataset].append(m.algorithm)
-        return missing
 
     def _describing_tasks(self, missing: dict[str, list[str]]) -> Iterator[Task]:
         portfolio = read_portfolio()

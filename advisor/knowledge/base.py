@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from advisor.features.description import FEATURE_VERSION
 from advisor.knowledge.locations import home_folder, shipped_folder
 from advisor.knowledge.records import DatasetRecord, DescriptionRecord, Kind, Reject, is_skip
 from advisor.knowledge.shards import read_shards
@@ -45,6 +46,15 @@ class KnowledgeBase:
 
     def descriptions(self) -> list[DescriptionRecord]:
         return self._read("descriptions")
+
+    def undescribed(self) -> dict[str, list[str]]:
+        """For each dataset, the algorithms that are measured on it but not probed in this feature version."""
+        described = {record.key for record in self.descriptions()}
+        missing: dict[str, list[str]] = {}
+        for m in self.measurements():
+            if m.gives_labels and (m.dataset, FEATURE_VERSION, m.algorithm) not in described:
+                missing.setdefault(m.dataset, []).append(m.algorithm)
+        return missing
 
     def rejects(self) -> list[Reject]:
         return self._read("rejects")

@@ -77,7 +77,7 @@ def build_examples(knowledge: KnowledgeBase) -> Examples:
     labels, inputs = [], []
     for measurement in knowledge.measurements():
         content = parts.get((measurement.dataset, measurement.algorithm))
-        if measurement.status != "ok" or measurement.repeat or not content:
+        if not (measurement.gives_labels and content):
             continue
         probe, record = Probe.model_validate_json(content), datasets[measurement.dataset]
         if probe.status != "ok":

@@ -35,7 +35,7 @@ def learn_portfolio(knowledge: KnowledgeBase) -> Portfolio:
     usable = [
         m
         for m in knowledge.measurements()
-        if m.status == "ok" and not m.repeat and is_portfolio_family(datasets[m.dataset].provenance.family)
+        if m.gives_labels and is_portfolio_family(datasets[m.dataset].provenance.family)
     ]
     return {
         name: _choose([m for m in usable if m.algorithm == name], algorithm.probe_settings)

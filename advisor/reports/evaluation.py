@@ -70,7 +70,7 @@ def _slices(report: dict[str, Any]) -> list[Sheet]:
 
 
 def _label_noise(report: dict[str, Any]) -> Sheet:
-    names = ("verdict_auc", "verdict_accuracy", "gain_pearson")
+    names = ("verdict_auc", "verdict_accuracy", "gain_pearson", "beats_in_time_accuracy")
     rows = [
         [
             algorithm,

@@ -8,7 +8,7 @@ from importlib.resources import files
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from advisor.advice.decision import action_for, score_if_followed
+from advisor.advice.decision import action_for, best_first
 from advisor.advice.result import Advice
 from advisor.advice.wording import duration, listing
 from advisor.reports.chart import score_axis, tuned_score
@@ -54,10 +54,7 @@ def content_policy(origin: str = "") -> str:
 
 
 def _render_report(advice: Advice) -> Markup:
-    best = advice.recommendation.algorithm
-    rows = sorted(
-        advice.advice, key=lambda row: (row.algorithm != best, -score_if_followed(row) if row.default_score else 1)
-    )
+    rows = best_first(advice.advice)
     lead, stop, rest = advice.summary.partition(". ")
     report = templates().get_template("report.html")
     return Markup(

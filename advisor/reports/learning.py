@@ -7,7 +7,7 @@ from advisor.advice.wording import duration, listing
 from advisor.collection.accept import Accepted
 from advisor.collection.learn import Learning
 from advisor.collection.lessons import Figures, Lesson
-from advisor.reports.terminal import plain_table
+from advisor.reports.terminal import plain_table, warning_lines
 from advisor.reports.text import printable
 
 
@@ -19,7 +19,7 @@ def render_accepted(accepted: Accepted) -> RenderableType:
         plan += f" Too costly, so skipped: {listing(accepted.too_costly)}."
     return Group(
         Text(printable(f"{accepted.name} ({accepted.rows:,} rows, family {accepted.family}{known}). {plan}")),
-        *(Text.assemble(("Warning: ", "yellow"), printable(warning.message)) for warning in accepted.warnings),
+        *warning_lines(accepted.warnings),
     )
 
 

@@ -2,6 +2,7 @@
 
 from advisor.advice.decision import action_for
 from advisor.advice.result import AlgorithmAdvice, DatasetSummary
+from advisor.advice.wording import arguments
 from advisor.algorithms import ALGORITHMS
 from advisor.tables.preparation import MAX_LEVELS
 
@@ -34,7 +35,7 @@ def _preparation(dataset: DatasetSummary) -> tuple[list[str], list[str]]:
 def code_to_copy(row: AlgorithmAdvice, dataset: DatasetSummary) -> str:
     """With the setting to try first, unless the advice is the default. Then that setting is left at hand."""
     algorithm, (imports, preparation) = ALGORITHMS[row.algorithm], _preparation(dataset)
-    setting = [f"{name}={value!r}" for name, value in (row.try_first or {}).items()]
+    setting = arguments(row.try_first or {})
     if action_for(row) != "use_default":
         estimator = [f"estimator = {algorithm.estimator}(", *(f"    {argument}," for argument in setting), ")"]
     else:

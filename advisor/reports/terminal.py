@@ -1,15 +1,18 @@
 """Advice as a person reads it in ten seconds: what to do, a row an algorithm, then warnings."""
 
+from collections.abc import Iterable
+
 from rich import box
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from advisor.advice.decision import score_if_followed
+from advisor.advice.decision import best_first
 from advisor.advice.result import Advice, AlgorithmAdvice, Interval
-from advisor.advice.wording import duration, listing
+from advisor.advice.wording import arguments, duration, listing
 from advisor.reports.text import printable
+from advisor.tables import Notice
 
 
 def plain_table(*headers: str) -> Table:
@@ -18,6 +21,10 @@ def plain_table(*headers: str) -> Table:
     for position, header in enumerate(headers):
         table.add_column(header, justify="right" if position else "left", no_wrap=not position, overflow="fold")
     return table
+
+
+def warning_lines(warnings: Iterable[Notice]) -> list[Text]:
+    return [Text.assemble(("Warning: ", "yellow"), printable(warning.message)) for warning in warnings]
 
 
 def _time(interval: Interval | None) -> str:
@@ -37,7 +44,7 @@ def _details(advice: Advice) -> list[Text]:
     best, close = advice[advice.recommendation.algorithm], advice.recommendation.too_close_to_call
     lines = [Text(f"About {best.algorithm}: {' '.join(best.reasons)}")]
     if advice.recommendation.action != "use_default" and best.try_first:
-        lines.append(Text("Try first: " + ", ".join(f"{name}={value!r}" for name, value in best.try_first.items())))
+        lines.append(Text(f"Try first: {', '.join(arguments(best.try_first))}"))
     if close:
         lines.append(Text(f"Too close to call: {listing(close)}."))
     return lines + [
@@ -49,7 +56,7 @@ def _details(advice: Advice) -> list[Text]:
 
 def render_advice(advice: Advice) -> RenderableType:
     table = plain_table("algorithm", "tune?", "default", "gain (80% range)", "to beat", "search")
-    for row in sorted(advice.advice, key=lambda row: -score_if_followed(row) if row.default_score else 1):
+    for row in best_first(advice.advice):
         style = "bold" if row.algorithm == advice.recommendation.algorithm else None
         table.add_row(row.algorithm, *_cells(row), style=style)
     dataset = advice.dataset
@@ -63,5 +70,5 @@ def render_advice(advice: Advice) -> RenderableType:
         Padding(table, (1, 0), expand=False),
         *_details(advice),
         Text(printable(facts), "dim"),
-        *(Text.assemble(("Warning: ", "yellow"), printable(warning.message)) for warning in advice.warnings),
+        *warning_lines(advice.warnings),
     )

@@ -4,8 +4,8 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from advisor.advice.wording import duration
-from advisor.reports.terminal import plain_table
+from advisor.advice.wording import arguments, duration
+from advisor.reports.terminal import plain_table, warning_lines
 from advisor.reports.text import printable
 from advisor.tuning.result import AlgorithmResult, Measured, Stop, Tuning
 
@@ -45,7 +45,7 @@ def render_tuning(tuning: Tuning) -> RenderableType:
     table = plain_table("algorithm", "default", "tuned", "gain (95% range)", "predicted")
     for row in tuning.results:
         table.add_row(row.algorithm, *_cells(row), style="bold" if row.algorithm == tuning.algorithm else None)
-    settings = ", ".join(f"{name}={value!r}" for name, value in tuning.params.items())
+    settings = ", ".join(arguments(tuning.params))
     facts = (
         f"The table shows {tuning.metric} for {tuning.dataset.target!r} on {tuning.rows_held_out:,} held-out rows. "
         f"Settings and winner were chosen on the other {tuning.rows_searched:,}, "
@@ -57,5 +57,5 @@ def render_tuning(tuning: Tuning) -> RenderableType:
         *([Text(f"Settings: {settings}")] if settings else []),
         *(_story(row, tuning.min_gain) for row in tuning.results),
         Text(printable(facts), "dim"),
-        *(Text.assemble(("Warning: ", "yellow"), printable(warning.message)) for warning in tuning.warnings),
+        *warning_lines(tuning.warnings),
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from advisor.algorithms import ALGORITHMS
-from advisor.errors import InputError
+from advisor.errors import InputError, writing
 from advisor.reports.tuning_plot import score_plot
 from advisor.reports.tuning_script import DATA_FILE, reproducing_script, script_data
 from advisor.tuning.result import Trial, Tuning
@@ -47,29 +47,21 @@ FILES: dict[str, Callable[[Tuning], bytes]] = {
 }
 
 
-def _cannot_write(folder: Path, error: OSError) -> InputError:
-    return InputError("cannot_write", f"Can't write to {folder}: {error.strerror or error}. Choose another folder.")
-
-
 def check_folder(folder: Path) -> None:
     """Refuse, before any time is spent, a folder that can't be written or in which a file would be lost."""
     if taken := [name for name in FILES if os.path.lexists(folder / name)]:
         raise InputError("would_overwrite", f"{folder} already has {taken[0]}. Choose another folder, or empty it.")
-    try:
+    with writing(folder):
         nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
         TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise _cannot_write(folder, error) from error
 
 
 def save_tuning(tuning: Tuning, folder: str | os.PathLike[str]) -> None:
     """Write the settings, the trials, a plot, and a script that reproduces the score. No file is overwritten."""
     folder = Path(folder).expanduser()
     check_folder(folder)
-    try:
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in FILES.items():
             with (folder / name).open("xb") as file:
                 file.write(content(tuning))
-    except OSError as error:
-        raise _cannot_write(folder, error) from error

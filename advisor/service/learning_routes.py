@@ -67,7 +67,7 @@ async def add_dataset(request: Request, service: Running) -> Response:
 def list_datasets(service: Running) -> list[StoredDataset]:
     """The datasets in this service's own store."""
     home = service.knowledge.store.home
-    measurements = [m for m in KnowledgeBase(None, home).measurements() if m.status == "ok" and not m.repeat]
+    measurements = [m for m in KnowledgeBase(None, home).measurements() if m.gives_labels]
     return [
         StoredDataset(
             name=record.provenance.name,

@@ -36,5 +36,9 @@ class Measurement:
         return self.dataset, self.algorithm, self.protocol, self.repeat
 
     @property
+    def gives_labels(self) -> bool:
+        return self.status == "ok" and self.repeat == 0
+
+    @property
     def cpu_seconds(self) -> float:
         return float(self.fit_seconds.sum() + self.predict_seconds.sum())

@@ -114,6 +114,6 @@ def read_experience(
     stored = _shipped(knowledge, "measurements", {"algorithm": algorithms}, metric)
     usable: dict[str, dict[str, Measurement]] = {}
     for m in chain(stored, _users(knowledge, "measurements", algorithms)):
-        if m.status == "ok" and m.protocol == PROTOCOL_VERSION and not m.repeat and m.dataset in distances:
+        if m.gives_labels and m.protocol == PROTOCOL_VERSION and m.dataset in distances:
             usable.setdefault(m.algorithm, {})[m.dataset] = m
     return {name: _experience(by_dataset.values(), distances, metric) for name, by_dataset in usable.items()}

@@ -1,13 +1,12 @@
 """From a finished session to its result."""
 
-import json
 import time
 
 import numpy as np
 
 from advisor.advice.advise import summarise_dataset
 from advisor.advice.wording import duration
-from advisor.algorithms import Params
+from advisor.algorithms import as_plain
 from advisor.errors import InputError
 from advisor.tables import Notice
 from advisor.tuning.result import AlgorithmResult, Trial, Tuning
@@ -18,16 +17,12 @@ from advisor.tuning.session import Session
 FEW_HELD_OUT = 10
 
 
-def _plain(params: Params) -> Params:
-    return json.loads(json.dumps(params))  # tuples as lists, as every other interface has them
-
-
 def _trial(search: Search, attempt: Attempt, started: float) -> Trial:
     return Trial(
         algorithm=search.algorithm.name,
         origin=attempt.origin,
         status=attempt.status,
-        params=_plain(attempt.params),
+        params=as_plain(attempt.params),
         row_share=attempt.row_share,
         fold_scores=tuple(attempt.scores),
         score=attempt.score if attempt.status == "complete" else None,
@@ -47,7 +42,7 @@ def _row(session: Session, search: Search) -> AlgorithmResult:
     return AlgorithmResult(
         algorithm=name,
         status="ok",
-        params=_plain(search.best.params),
+        params=as_plain(search.best.params),
         trials=search.settings_tried,
         stopped=search.stopped or "interrupted",
         folds=len(default.scores),

@@ -78,3 +78,13 @@ def test_a_rare_class_is_a_warning_under_accuracy_alone():
 def test_a_bad_option_is_refused(option, message):
     with pytest.raises(InputError, match=message):
         advise(make_frame(), **option)
+
+
+@pytest.mark.parametrize(("rows", "classes"), [(150, 2), (600, 3), (8000, 2)])
+def test_shuffled_labels_are_called_no_better_than_chance(rows, classes, rng):
+    def codes(frame):
+        return [warning.code for warning in advise(frame, algorithms="decision_tree").warnings]
+
+    frame = make_frame(rows, classes)
+    assert "no_signal" not in codes(frame)
+    assert "no_signal" in codes(frame.assign(y=rng.permutation(frame.y)))
