@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -45,13 +46,15 @@ class CostModel:
     """Rough CPU seconds of one fit, averaged over the search space. It plans work; it is never reported as advice."""
 
     overhead: float
-    scale: float  # at 1,000 rows, 10 columns and two classes
+    scale: float  # at 1,000 rows and two classes
     rows_power: float
     width_power: float
     classes_power: float
+    features_a_unit: float = math.inf  # on wide tables cost grows in step with the features: so many add one `scale`
 
     def fit_seconds(self, shape: Shape) -> float:
-        size = (shape.rows / 1000) ** self.rows_power * (shape.width / 10) ** self.width_power
+        columns = (shape.width / 10) ** self.width_power + shape.features / self.features_a_unit
+        size = (shape.rows / 1000) ** self.rows_power * columns
         return (self.overhead + self.scale * size) * (shape.classes / 2) ** self.classes_power
 
 
