@@ -111,7 +111,7 @@ def _time_inputs(algorithm: Algorithm, table: TableDescription, probe: Probe | N
     }
     if probe and probe.shape:
         probed = max(_SHORTEST_SECONDS, sum(run.seconds for run in probe.runs) / len(probe.runs))
-        slowness, pace = probed / algorithm.probe_fit_seconds(probe.shape), probe.speed_index / REFERENCE_SPEED_INDEX
+        slowness, pace = probed / algorithm.cost.fit_seconds(probe.shape), probe.speed_index / REFERENCE_SPEED_INDEX
         found[f"{PROBE}guess_log_seconds"] = math.log(fits * (fit * slowness + prepare * pace))
         found[f"{PROBE}{CLOCK}slowness"] = math.log(slowness / pace)
     return found

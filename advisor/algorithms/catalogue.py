@@ -116,7 +116,7 @@ _RECORDS = (
         n_settings=32,
         cost=CostModel(0.0005, 0.0006, 1.0, 0.0, 0.24, 6),
         coverage_goal=(550, 200, 80),
-        probe_settings=4,
+        probe_settings=5,
         probe_seconds=0.4,
     ),
     Algorithm(
@@ -128,7 +128,7 @@ _RECORDS = (
         n_settings=32,
         cost=CostModel(0.0006, 0.021, 1.9, 0.0, 0.1, 300),
         coverage_goal=(400, 80, 8),
-        probe_settings=4,
+        probe_settings=5,
         probe_seconds=1.0,
         has_probabilities=False,
     ),
@@ -141,7 +141,7 @@ _RECORDS = (
         n_settings=16,
         cost=CostModel(0.025, 0.11, 0.84, 0.07, 0.12, 170),
         coverage_goal=(230, 45, 12),
-        probe_settings=2,
+        probe_settings=3,
         probe_seconds=1.2,
     ),
     Algorithm(
@@ -189,7 +189,7 @@ _RECORDS = (
         n_settings=16,
         cost=CostModel(0.0012, 0.0025, 1.0, 0.75, 0.5),
         coverage_goal=(550, 200, 80),
-        probe_settings=3,
+        probe_settings=5,
         probe_seconds=0.3,
     ),
     Algorithm(
@@ -201,7 +201,7 @@ _RECORDS = (
         n_settings=16,
         cost=CostModel(0.0007, 0.001, 1.73, 0.64, 0.0, 75),
         coverage_goal=(500, 170, 60),
-        probe_settings=3,
+        probe_settings=5,
         probe_seconds=0.3,
     ),
     Algorithm(
@@ -212,7 +212,7 @@ _RECORDS = (
         n_settings=16,
         cost=CostModel(0.0006, 0.00009, 1.0, 0.54, 0.3, 55),
         coverage_goal=(550, 200, 80),
-        probe_settings=3,
+        probe_settings=5,
         probe_seconds=0.1,
     ),
 )

@@ -73,8 +73,6 @@ class Algorithm:
     coverage_goal: tuple[int, int, int]  # datasets to measure: in all, with 2,000+ rows, with 10,000+ rows
     probe_settings: int  # how many settings are probed beside the default
     probe_seconds: float  # by the cost model; it sets the size of the probes' sample
-    probe_params: Params = field(default_factory=dict)  # overrules every probed setting, to make its fit cheaper
-    probe_share: float = 1.0  # what such a fit costs, against a real one
     has_probabilities: bool = True
 
     @property
@@ -84,9 +82,6 @@ class Algorithm:
 
     def build(self, params: Params) -> Any:
         return getattr(importlib.import_module(self.module), self.estimator)(**{**self.fixed, **params})
-
-    def probe_fit_seconds(self, shape: Shape) -> float:
-        return self.probe_share * self.cost.fit_seconds(shape)
 
     def params_of(self, trial: int, shape: Shape) -> Params:
         """Keyword arguments of the estimator. Trial 0 is the default; the rest are the protocol's fixed settings."""

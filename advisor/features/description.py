@@ -10,7 +10,7 @@ from advisor.algorithms import Shape
 from advisor.trials.fitting import Fit
 
 # A change to the samples, meta-features, landmarkers, probes or portfolio needs a new version.
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 
 Effort = Literal["quick", "standard"]
 Portfolio = dict[str, list[int]]  # for each algorithm, the numbers of the protocol's trials to probe
@@ -29,7 +29,7 @@ class Run(_Stored):
     @classmethod
     def of(cls, fits: list[Fit]) -> "Run":
         return cls(
-            scores=np.vstack([fit.scores for fit in fits]).round(6).tolist(),
+            scores=np.vstack([fit.scores for fit in fits]).round(4).tolist(),
             seconds=round(float(np.mean([fit.fit_seconds + fit.predict_seconds for fit in fits])), 6),
         )
 

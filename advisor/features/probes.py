@@ -13,7 +13,7 @@ from advisor.trials.metrics import score_predictions
 from advisor.trials.splits import FOLDS
 
 MIN_TRAIN_ROWS = 500
-OVERRUN = 3  # how far past its seconds a probe may go before it gives up folds
+OVERRUN = 4  # how far past its seconds a probe may go before it gives up folds
 SPARE = 0.6  # the share of its seconds that a probe may fill with further rounds
 MAX_PROBE_SECONDS = 60
 MAX_FIT_SECONDS = 6 * 3600
@@ -47,7 +47,7 @@ def _size(algorithm: Algorithm, sampler: Sampler, n_runs: int) -> tuple[int, int
     folds, rows = sampler.folds, sampler.max_train_rows
 
     def seconds() -> float:
-        return folds * n_runs * algorithm.probe_fit_seconds(sampler.shape.with_rows(rows * FOLDS // (FOLDS - 1)))
+        return folds * n_runs * algorithm.cost.fit_seconds(sampler.shape.with_rows(rows * FOLDS // (FOLDS - 1)))
 
     # A ladder of sizes, so that algorithms often share an encoded sample.
     while seconds() > algorithm.probe_seconds and rows * 0.7 >= max(MIN_TRAIN_ROWS, 5 * sampler.shape.classes):
@@ -81,7 +81,7 @@ class RunningProbe:
     def _fit(self, trial: int, fold: int) -> _ProbeFit:
         started, algorithm = time.thread_time(), self._algorithm
         sample = self._sampler.sample(fold, self._rows)
-        fit = run_fit(algorithm, algorithm.params_of(trial, sample.shape) | algorithm.probe_params, sample.split)
+        fit = run_fit(algorithm, algorithm.params_of(trial, sample.shape), sample.split)
         train_scores = _train_scores(algorithm, fit, sample) if trial == fold == 0 else []
         return _ProbeFit(replace(fit, estimator=None), train_scores, time.thread_time() - started)
 

@@ -14,7 +14,7 @@ from advisor.trials.user_splits import user_splits
 
 SEED = 1001  # not a seed of the measuring protocol, whose folds probes must not share
 PROBE_FOLDS = 3
-MAX_ROUNDS = 3
+MAX_ROUNDS = 5
 HELD_OUT_ROWS = 2400
 HELD_OUT_RAREST = 100
 MAX_HELD_OUT_ROWS = 3000
