@@ -29,6 +29,7 @@ from sklearn.model_selection import PredefinedSplit, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
+from advisor.advice.options import DEFAULT_MIN_GAIN
 from advisor.algorithms import ALGORITHMS, Algorithm, Params
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.records import Kind
@@ -62,6 +63,7 @@ class Race:
     rows: Rows
     algorithm: Algorithm
     budget: float
+    min_gain: float  # ours; the peers never stop early
 
     def check_clock(self, started: float) -> None:
         if time.monotonic() > started + self.budget:
@@ -145,7 +147,7 @@ def run_race(race: Race, knowledge: KnowledgeBase) -> dict[str, Any]:
         return float(run_fit(race.algorithm, json.loads(params), final).scores[0, AUC])
 
     before = os.times()
-    options = TuningOptions(algorithms=(race.algorithm.name,), budget_seconds=race.budget)
+    options = TuningOptions(algorithms=(race.algorithm.name,), budget_seconds=race.budget, min_gain=race.min_gain)
     tuning = tune_dataset(race.rows.dataset, options, knowledge=knowledge)
     curve, best = [], -np.inf
     for trial in tuning.trials:
@@ -218,6 +220,8 @@ def main() -> None:
     parser.add_argument("--parts", type=int, default=1)
     parser.add_argument("--datasets", nargs="+", default=list(DATASETS))
     parser.add_argument("--budget-factor", type=float, default=1.0)
+    parser.add_argument("--min-gain", type=float, default=DEFAULT_MIN_GAIN)
+    parser.add_argument("--algorithms", nargs="+", choices=PEERS, default=list(PEERS))
     arguments = parser.parse_args()
     if hasattr(os, "sched_setaffinity"):
         cores = sorted(os.sched_getaffinity(0))
@@ -233,10 +237,10 @@ def main() -> None:
     own_names = arguments.datasets[arguments.part :: arguments.parts]
     with TemporaryDirectory() as folder:
         knowledge = knowledge_without(set(families[arguments.datasets]), Path(folder))
-        for name, algorithm in ((n, a) for n in own_names for a in PEERS if (n, a) not in done):
+        for name, algorithm in ((n, a) for n in own_names for a in arguments.algorithms if (n, a) not in done):
             dataset = load_dataset(arguments.corpus / f"{name}.parquet", TableOptions(target="target"))
             budget = max(seconds for rows, seconds in BUDGET_SECONDS_FROM_ROWS.items() if dataset.n_rows >= rows)
-            race = Race(Rows.of(dataset), ALGORITHMS[algorithm], budget * arguments.budget_factor)
+            race = Race(Rows.of(dataset), ALGORITHMS[algorithm], budget * arguments.budget_factor, arguments.min_gain)
             result = {"dataset": name, "rows": dataset.n_rows, "algorithm": algorithm} | run_race(race, knowledge)
             with arguments.results.open("a") as file:
                 print(json.dumps(result), file=file)

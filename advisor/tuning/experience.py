@@ -19,7 +19,7 @@ from advisor.knowledge.shards import shard_tables
 from advisor.tables import Dataset
 from advisor.trials.measurement import PROTOCOL_VERSION, Measurement
 from advisor.trials.metrics import STORED_METRICS, Metric
-from advisor.trials.replay import held_out_and_choosing, trial_seconds
+from advisor.trials.replay import held_out_and_choosing
 from advisor.tuning.rows import Rows
 
 NEIGHBOURS = 150
@@ -31,7 +31,6 @@ class Experience:
 
     distances: np.ndarray  # one for each dataset
     gains: np.ndarray  # datasets x trials, scaled; a failed trial has its dataset's worst
-    costs: np.ndarray  # datasets x trials, in that dataset's typical trials
 
 
 def _signature(shape: Shape, table: TableDescription | None) -> list[float]:
@@ -98,11 +97,9 @@ def _experience(measurements: Iterable[Measurement], distances: dict[str, float]
     nearest = sorted(measurements, key=lambda m: (distances[m.dataset], m.dataset))[:NEIGHBOURS]
     scores = np.array([held_out_and_choosing(m, metric)[0].mean(axis=1) for m in nearest])
     gains = scale_gain(scores - scores[:, :1])
-    seconds = np.array([trial_seconds(measurement) for measurement in nearest]) + 1e-4  # clocks can tick coarsely
     return Experience(
         distances=np.array([distances[measurement.dataset] for measurement in nearest]),
         gains=np.where(np.isnan(gains), np.nan_to_num(gains).min(axis=1, keepdims=True), gains),
-        costs=seconds / np.median(seconds, axis=1, keepdims=True),
     )
 
 

@@ -8,16 +8,16 @@ import numpy as np
 from advisor.advice.quantities import scale_gain
 from advisor.tuning.experience import Experience
 
-COST_POWER = 0.75
 TRIALS_TO_TRUST = 4  # from this many on, what was seen on the table counts in full
 HOPELESS_ERRORS = 1.5
 LEADING_TRIALS = 4
 
 
 def next_warm_start(experience: Experience, seen_gains: dict[int, float]) -> int:
-    """The fixed setting that adds most for its time, on similar datasets, to the settings tried so far.
+    """The fixed setting that adds most, on similar datasets, to the settings tried so far.
 
     `seen_gains` has their gains on this table, by number. Datasets on which they behaved alike count for more.
+    Cost plays no part: in replayed searches, a few dear settings beat as many seconds of cheap ones.
     """
     tried = [0, *seen_gains]
     distances = experience.distances
@@ -27,7 +27,7 @@ def next_warm_start(experience: Experience, seen_gains: dict[int, float]) -> int
         distances = distances + trust * np.log(misfit + 0.05 * np.median(misfit) + 1e-9)
     weights = np.exp(distances.min() - distances)
     added = (experience.gains - experience.gains[:, tried].max(axis=1, keepdims=True)).clip(min=0)
-    worth = (weights @ added) / (weights @ experience.costs) ** COST_POWER
+    worth = weights @ added
     worth[tried] = -np.inf
     return int(worth.argmax())
 

@@ -39,13 +39,14 @@ def bayes(objective: Objective, seed: int) -> None:
     from skopt.utils import cook_estimator
 
     cube, rng = [(0.0, 1.0)] * len(objective.space), np.random.RandomState(seed)
+    surrogate = cook_estimator("GP", space=cube, random_state=seed, noise="gaussian", n_restarts_optimizer=0)
     scores = {point: objective.evaluate(point) for point in objective.warm_points}
     while objective.wants_more():
         # A new optimiser for each step, because the losses are rescaled around the best score so far: on their own
         # scale, a few terrible settings would hide the differences between the good ones.
         optimiser = Optimizer(
             cube,
-            cook_estimator("GP", space=cube, random_state=rng, noise="gaussian", n_restarts_optimizer=0),
+            surrogate,
             n_initial_points=MIN_POINTS_TO_MODEL,
             acq_func="EI",
             acq_optimizer="sampling",

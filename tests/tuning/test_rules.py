@@ -11,16 +11,12 @@ TWO_KINDS = np.array([[0, 2.0, 0, 2.1, 0], [0, -2.0, 1, 0, 3]])
 
 
 def test_the_warm_start_follows_the_nearer_dataset():
-    assert next_warm_start(Experience(np.array([0, 5]), TWO_KINDS, np.ones((2, 5))), {}) == 3
-    assert next_warm_start(Experience(np.array([5, 0]), TWO_KINDS, np.ones((2, 5))), {}) == 4
-
-
-def test_the_warm_start_prefers_the_cheaper_of_two_like_settings():
-    assert next_warm_start(Experience(np.array([0, 5]), TWO_KINDS, np.array([[1, 1, 1, 3, 1]] * 2)), {}) == 1
+    assert next_warm_start(Experience(np.array([0, 5]), TWO_KINDS), {}) == 3
+    assert next_warm_start(Experience(np.array([5, 0]), TWO_KINDS), {}) == 4
 
 
 def test_the_warm_start_follows_the_dataset_that_behaved_alike():
-    experience = Experience(np.zeros(2), np.array([[0, 2.0, 3, 0], [0, -2.0, 0, 1]]), np.ones((2, 4)))
+    experience = Experience(np.zeros(2), np.array([[0, 2.0, 3, 0], [0, -2.0, 0, 1]]))
     assert next_warm_start(experience, {1: 0.055}) == 2
     assert next_warm_start(experience, {1: -0.055}) == 3
 

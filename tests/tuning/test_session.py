@@ -14,7 +14,7 @@ from advisor.tuning.strategies import STRATEGIES
 from advisor.tuning.tune import run_session
 from tests.tuning.fakes import FakeWorker, fake_session, hill, records
 
-EXPERIENCE = {"svm": Experience(np.zeros(1), np.arange(33.0)[None], np.ones((1, 33)))}  # trial 32 is the best
+EXPERIENCE = {"svm": Experience(np.zeros(1), np.arange(33.0)[None])}  # trial 32 is the best
 
 
 @pytest.fixture
