@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
+import io
 import sys
 
 import typer
@@ -31,6 +32,8 @@ for command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a column's name may be beyond the output's encoding
     try:
         app(prog_name="advisor")
     except AdvisorError as error:

@@ -72,3 +72,10 @@ advisor.advise({str(INPUTS / "clean.csv")!r}, algorithms="knn")
 assert not {{"openml", "dask", "distributed", "optuna", "matplotlib", "lightgbm"}} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_name_beyond_the_outputs_encoding_is_spelled_out(tmp_path, monkeypatch):
+    make_frame().rename(columns={"y": "größe"}).to_csv(tmp_path / "table.csv", index=False)
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = [sys.executable, "-m", "advisor.cli", "advise", tmp_path / "table.csv", "--effort=quick"]
+    assert rb"gr\xf6\xdfe" in subprocess.check_output(command)
