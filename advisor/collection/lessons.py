@@ -66,7 +66,7 @@ def lesson(knowledge: KnowledgeBase, examples: Examples, record: DatasetRecord, 
         name=record.provenance.name,
         family=record.provenance.family,
         predicted_by=model.card.version,
-        in_shipped_base=record.content_hash in KnowledgeBase(knowledge.shipped, None).datasets(),
+        in_shipped_base=record.content_hash in knowledge.shipped_datasets(),
         algorithms=[
             outcomes.get(algorithm.name) or _without_figures(algorithm.name, stored.get(algorithm.name))
             for algorithm in select_algorithms(algorithms)
