@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/advisor advise examples/breast_cancer.csv --target diagnosis
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
