@@ -11,9 +11,9 @@ from advisor.advice.model import Experience, Model
 from advisor.advice.quantities import QUANTITIES, scale_gain, size_band
 from advisor.advice.result import Interval
 from advisor.features.description import Effort
+from advisor.trials.metrics import METRICS
 
 OUTSIDE_WIDENING = 1.5
-MIN_SPREAD = 0.03
 MIN_BAR = 0.002  # where every score is perfect, nothing separates but nothing is gained either
 
 
@@ -58,6 +58,7 @@ def forecast(model: Model, effort: Effort, algorithms: list[str], inputs: pd.Dat
     sizes = inputs[["log_rows", "log_width", "classes"]].to_numpy()
     outside = np.array([_is_outside(own, *size) for own, size in zip(experience, sizes, strict=True)])
     band = size_band(np.exp(sizes[:, 0]).round())
+    metric = np.nanargmax(input_matrix(inputs, [f"is_{name}" for name in METRICS]), axis=1)
 
     centres, spreads, bounds = {}, {}, {}
     for name, quantity in QUANTITIES.items():
@@ -66,9 +67,9 @@ def forecast(model: Model, effort: Effort, algorithms: list[str], inputs: pd.Dat
         centre = quantity.guess(inputs, effort) + model.trees[f"{effort}.{name}.centre"].predict(matrix)
         spread, steps = np.zeros(len(inputs)), np.zeros((len(inputs), 2))
         if quantity.has_interval:
-            spread = model.trees[f"{effort}.{name}.spread"].predict(matrix).clip(min=MIN_SPREAD)
+            spread = np.exp(model.trees[f"{effort}.{name}.log_spread"].predict(matrix))
             spread *= np.where(outside, OUTSIDE_WIDENING, 1)
-            steps = np.array(head.interval_in_spreads)[band]
+            steps = np.array([head.interval_in_spreads[own] for own in METRICS])[metric, band]
         centres[name], spreads[name] = centre, spread
         bounds[name] = quantity.unscale(np.column_stack([centre, centre[:, None] + steps * spread[:, None]])).tolist()
 

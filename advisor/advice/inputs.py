@@ -103,15 +103,17 @@ def _probe_inputs(probe: Probe, table: Inputs, metric: Metric) -> Inputs:
 def _time_inputs(algorithm: Algorithm, table: TableDescription, probe: Probe | None) -> Inputs:
     """First guesses at the standard search's log seconds on this machine, which the metamodels correct."""
     fit, prepare = algorithm.cost.fit_seconds(table.shape), PREPARATION_COST.fit_seconds(table.shape)
-    fits, pace = FOLDS * algorithm.search_trials, table.speed_index / REFERENCE_SPEED_INDEX
+    timed = probe if probe and probe.shape else table  # a stored probe can come from another machine than its table
+    fits, pace = FOLDS * algorithm.search_trials, timed.speed_index / REFERENCE_SPEED_INDEX
     found = {
         "log_modelled_search": math.log(fits * (fit + prepare)),
         "preparation_share": prepare / (fit + prepare),
         "guess_log_seconds": math.log(fits * (fit + prepare) * pace),
+        f"{CLOCK}pace": math.log(pace),
     }
     if probe and probe.shape:
         probed = max(_SHORTEST_SECONDS, sum(run.seconds for run in probe.runs) / len(probe.runs))
-        slowness, pace = probed / algorithm.cost.fit_seconds(probe.shape), probe.speed_index / REFERENCE_SPEED_INDEX
+        slowness = probed / algorithm.cost.fit_seconds(probe.shape)
         found[f"{PROBE}guess_log_seconds"] = math.log(fits * (fit * slowness + prepare * pace))
         found[f"{PROBE}{CLOCK}slowness"] = math.log(slowness / pace)
     return found

@@ -13,15 +13,16 @@ from advisor.advice.trees import Trees
 from advisor.errors import StoreError
 from advisor.features.description import FEATURE_VERSION, Effort, Portfolio
 from advisor.knowledge.files import replace_file
+from advisor.trials.metrics import Metric
 
 MODEL_FORMAT = 1
 
 
 class Head(BaseModel):
-    """One quantity's metamodel. Its trees are `<effort>.<quantity>.centre` and, with an interval, `.spread`."""
+    """One quantity's metamodel. Its trees are `<effort>.<quantity>.centre` and, with an interval, `.log_spread`."""
 
     inputs: list[str]
-    interval_in_spreads: list[tuple[float, float]] = []  # for each size band
+    interval_in_spreads: dict[Metric, list[tuple[float, float]]] = {}  # for each size band
 
 
 class Stage(BaseModel):

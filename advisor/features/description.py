@@ -10,7 +10,7 @@ from advisor.algorithms import Shape
 from advisor.trials.fitting import Fit
 
 # A change to the samples, meta-features, landmarkers, probes or portfolio needs a new version.
-FEATURE_VERSION = 2
+FEATURE_VERSION = 3
 
 Effort = Literal["quick", "standard"]
 Portfolio = dict[str, list[int]]  # for each algorithm, the numbers of the protocol's trials to probe

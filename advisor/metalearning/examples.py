@@ -13,6 +13,7 @@ from advisor.errors import StoreError
 from advisor.features.description import FEATURE_VERSION, Probe, TableDescription
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.records import TABLE_PART
+from advisor.metalearning.pace import Pace
 from advisor.trials.measurement import Measurement
 from advisor.trials.metrics import METRICS, Metric
 from advisor.trials.replay import held_out_and_choosing, replay, tuning_pays
@@ -46,13 +47,13 @@ def pays(labels: pd.DataFrame, min_gain: float) -> np.ndarray:
     return tuning_pays(labels["gain"].to_numpy(), labels["gain_to_separate"].to_numpy(), min_gain)
 
 
-def _labels(measurement: Measurement, metric: Metric, table: TableDescription, probe: Probe) -> dict[str, Any]:
+def _labels(
+    measurement: Measurement, metric: Metric, table: TableDescription, probe: Probe, pace: float
+) -> dict[str, Any]:
     replayed = replay(measurement, metric)
     # The probes saw every block's rows, so their own pick can't be scored. Each block gets the pick made without it.
     held_out, choosing = (scores[probe.trials[1:]] for scores in held_out_and_choosing(measurement, metric))
     picked = held_out[np.nan_to_num(choosing, nan=-1).argmax(axis=0), np.arange(held_out.shape[1])]
-    # Seconds as they would have been while the dataset was described, which is when a user would read them.
-    pace = probe.speed_index / measurement.speed_index
     return {
         "default_score": replayed.default_score,
         "gain": replayed.gain[-1],
@@ -64,7 +65,7 @@ def _labels(measurement: Measurement, metric: Metric, table: TableDescription, p
         "seconds_to_most_gain": replayed.seconds_to_most_gain * pace,
         "beats_default": float(np.isfinite(replayed.seconds_to_beat_default)),
         "probe_seconds": probe.total_seconds,
-        "table_seconds": table.total_seconds,
+        "table_seconds": table.total_seconds * probe.speed_index / table.speed_index,
         "search_seconds_curve": replayed.search_seconds * pace,
         "gain_curve": replayed.gain,
         "gain_to_separate_curve": replayed.gain_to_separate,
@@ -74,19 +75,20 @@ def _labels(measurement: Measurement, metric: Metric, table: TableDescription, p
 def build_examples(knowledge: KnowledgeBase) -> Examples:
     datasets = knowledge.datasets()
     parts = {(d.dataset, d.part): d.content for d in knowledge.descriptions() if d.feature_version == FEATURE_VERSION}
-    labels, inputs = [], []
-    for measurement in knowledge.measurements():
-        content = parts.get((measurement.dataset, measurement.algorithm))
-        if not (measurement.gives_labels and content):
-            continue
-        probe, record = Probe.model_validate_json(content), datasets[measurement.dataset]
-        if probe.status != "ok":
-            continue
+    probed = [
+        (measurement, probe, datasets[measurement.dataset].shape)
+        for measurement in knowledge.measurements()
+        if measurement.gives_labels and (content := parts.get((measurement.dataset, measurement.algorithm)))
+        if (probe := Probe.model_validate_json(content)).status == "ok"
+    ]
+    paces, labels, inputs = Pace(probed), [], []
+    for measurement, probe, _ in probed:
+        record, pace = datasets[measurement.dataset], paces.between(measurement, probe)
         table = TableDescription.model_validate_json(parts[measurement.dataset, TABLE_PART])
         identity = {"dataset": record.content_hash, **asdict(record.provenance), "algorithm": measurement.algorithm}
         size = {"rows": record.shape.rows, "features": record.shape.features, "width": record.shape.width}
         for metric in METRICS:
-            labels.append(identity | size | {"metric": metric} | _labels(measurement, metric, table, probe))
+            labels.append(identity | size | {"metric": metric} | _labels(measurement, metric, table, probe, pace))
             inputs.append(derive_inputs(ALGORITHMS[measurement.algorithm], metric, table, probe))
     if not labels:
         raise StoreError("nothing_to_learn", "The knowledge base has no described dataset. Run `advisor collect`.")

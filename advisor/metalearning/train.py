@@ -9,7 +9,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.linear_model import LogisticRegression
 
-from advisor.advice.forecast import MIN_SPREAD, input_matrix, margin_over
+from advisor.advice.forecast import input_matrix, margin_over
 from advisor.advice.inputs import CLOCK, PROBE
 from advisor.advice.model import Card, Experience, Head, Model, Stage
 from advisor.advice.quantities import QUANTITIES, SIZE_BANDS, size_band
@@ -18,16 +18,19 @@ from advisor.features.describe import OnProgress
 from advisor.features.description import Effort, Portfolio
 from advisor.metalearning.boosting import fit_out_of_fold
 from advisor.metalearning.examples import Examples, family_number, pays
+from advisor.trials.metrics import METRICS, Metric
 
 CALIBRATION_FOLDS = 4
 CALIBRATED_MIN_GAINS = (0.0, 0.01, 0.025)
 COVER = 0.8
-MIN_BAND_DATASETS = 15  # a band with fewer takes its interval from all bands
+MIN_BAND_DATASETS = 15  # a band with fewer takes its interval from all bands and metrics
 MIN_GAIN_SHARE = 0.02
 
 MAIN_TREES = {"rounds": 250, "learning_rate": 0.04, "num_leaves": 16, "min_data_in_leaf": 30}
 MINOR_TREES = {"rounds": 90, "learning_rate": 0.08, "num_leaves": 12, "min_data_in_leaf": 40}
-SPREAD_TREES = {"rounds": 50, "learning_rate": 0.07, "num_leaves": 8, "min_data_in_leaf": 100}
+# Errors differ by factors between tables, so these trees add up the logarithm of their size.
+SPREAD_TREES = {"objective": "gamma", "rounds": 80, "learning_rate": 0.11, "num_leaves": 8, "min_data_in_leaf": 100}
+SMALLEST_ERROR = 0.02  # the gamma loss has no use for a zero
 MAIN_QUANTITIES = ("gain", "default_score", "search_seconds")
 
 
@@ -54,11 +57,11 @@ def _input_names(inputs: pd.DataFrame, effort: Effort, sees_clock: bool) -> list
     ]
 
 
-def _interval_in_spreads(errors: np.ndarray, labels: pd.DataFrame) -> list[tuple[float, float]]:
-    """Conformal: quantiles of the errors made on families left out, for each size band."""
+def _interval_in_spreads(errors: np.ndarray, labels: pd.DataFrame, metric: Metric) -> list[tuple[float, float]]:
+    """Conformal: quantiles of the metric's errors on families left out, for each size band."""
     known, bands, intervals = np.isfinite(errors), size_band(labels["rows"].to_numpy()), []
     for band in range(len(SIZE_BANDS)):
-        rows = known & (bands == band)
+        rows = known & (bands == band) & (labels["metric"] == metric).to_numpy()
         rows = rows if labels["dataset"][rows].nunique() >= MIN_BAND_DATASETS else known
         low, high = np.quantile(errors[rows], [(1 - COVER) / 2, (1 + COVER) / 2])
         intervals.append((min(0.0, round(low, 4)), max(0.0, round(high, 4))))
@@ -74,12 +77,12 @@ def _train_head(examples: Examples, effort: Effort, name: str, folds: np.ndarray
 
     params = MAIN_TREES if name in MAIN_QUANTITIES else MINOR_TREES
     centre_trees, centre = fit_out_of_fold(matrix, target, weights, folds, params)
-    trees, spread, intervals = {f"{effort}.{name}.centre": centre_trees}, np.zeros(len(target)), []
+    trees, spread, intervals = {f"{effort}.{name}.centre": centre_trees}, np.zeros(len(target)), {}
     if quantity.has_interval:
         errors = target - centre
-        trees[f"{effort}.{name}.spread"], spread = fit_out_of_fold(matrix, abs(errors), weights, folds, SPREAD_TREES)
-        spread = spread.clip(min=MIN_SPREAD)
-        intervals = _interval_in_spreads(errors / spread, labels)
+        sizes = abs(errors) + SMALLEST_ERROR
+        trees[f"{effort}.{name}.log_spread"], spread = fit_out_of_fold(matrix, sizes, weights, folds, SPREAD_TREES)
+        intervals = {metric: _interval_in_spreads(errors / spread, labels, metric) for metric in METRICS}
     return _TrainedHead(Head(inputs=names, interval_in_spreads=intervals), trees, guess + centre, spread)
 
 
