@@ -36,7 +36,7 @@ def _cells(row: AlgorithmAdvice) -> list[RenderableType]:
     if row.gain is None:
         return [Text(row.status.replace("_", " "), "yellow"), default, "-", "-", "-"]
     verdict = Text.assemble(("yes", "green") if row.tune else "no", (f" {row.probability:4.0%}", "dim"))
-    gain = Text.assemble(f"{row.gain.expected:+z.3f}", (f" ({row.gain.low:+z.2f}..{row.gain.high:+z.2f})", "dim"))
+    gain = Text.assemble(f"{row.gain.expected:+z.3f}", (f" ({row.gain.low:+z.3f}..{row.gain.high:+z.3f})", "dim"))
     return [verdict, default, gain, _time(row.seconds_to_beat_default), _time(row.search_seconds)]
 
 
