@@ -93,7 +93,9 @@ def advise_dataset(
     if not inputs:
         causes = " ".join(f"{name}: {row.reasons[0]}" for name, row in rows.items())
         raise InputError("no_algorithm_ran", f"None of the requested algorithms can be used. {causes}")
-    forecasts = forecast(model, options.effort, list(inputs), pd.DataFrame(inputs.values()))
+    forecasts = forecast(
+        model, options.effort, list(inputs), [options.metric] * len(inputs), pd.DataFrame(inputs.values())
+    )
     rows |= {f.algorithm: _row(f, inputs[f.algorithm], description, options, model) for f in forecasts}
 
     ordered = tuple(rows[algorithm.name] for algorithm in algorithms)

@@ -11,7 +11,7 @@ from advisor.advice.model import Experience, Model
 from advisor.advice.quantities import QUANTITIES, scale_gain, size_band
 from advisor.advice.result import Interval
 from advisor.features.description import Effort
-from advisor.trials.metrics import METRICS
+from advisor.trials.metrics import Metric
 
 OUTSIDE_WIDENING = 1.5
 MIN_BAR = 0.002  # where every score is perfect, nothing separates but nothing is gained either
@@ -52,13 +52,14 @@ def input_matrix(inputs: pd.DataFrame, names: list[str]) -> np.ndarray:
     return inputs.reindex(columns=names).to_numpy(dtype=float)
 
 
-def forecast(model: Model, effort: Effort, algorithms: list[str], inputs: pd.DataFrame) -> list[Forecast]:
-    """One forecast for each row of `inputs`, which `derive_inputs` made for the algorithm at the same position."""
+def forecast(
+    model: Model, effort: Effort, algorithms: list[str], metrics: list[Metric], inputs: pd.DataFrame
+) -> list[Forecast]:
+    """One forecast for each row of `inputs`, which was derived for the algorithm and metric at the same position."""
     stage, experience = model.card.stages[effort], [model.card.experience[name] for name in algorithms]
     sizes = inputs[["log_rows", "log_width", "classes"]].to_numpy()
     outside = np.array([_is_outside(own, *size) for own, size in zip(experience, sizes, strict=True)])
-    band = size_band(np.exp(sizes[:, 0]).round())
-    metric = np.nanargmax(input_matrix(inputs, [f"is_{name}" for name in METRICS]), axis=1)
+    bands = size_band(np.exp(sizes[:, 0]).round())
 
     centres, spreads, bounds = {}, {}, {}
     for name, quantity in QUANTITIES.items():
@@ -69,7 +70,7 @@ def forecast(model: Model, effort: Effort, algorithms: list[str], inputs: pd.Dat
         if quantity.has_interval:
             spread = np.exp(model.trees[f"{effort}.{name}.log_spread"].predict(matrix))
             spread *= np.where(outside, OUTSIDE_WIDENING, 1)
-            steps = np.array([head.interval_in_spreads[own] for own in METRICS])[metric, band]
+            steps = np.array([head.interval_in_spreads[own][band] for own, band in zip(metrics, bands, strict=True)])
         centres[name], spreads[name] = centre, spread
         bounds[name] = quantity.unscale(np.column_stack([centre, centre[:, None] + steps * spread[:, None]])).tolist()
 

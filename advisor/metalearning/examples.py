@@ -48,9 +48,10 @@ def pays(labels: pd.DataFrame, min_gain: float) -> np.ndarray:
 
 
 def _labels(
-    measurement: Measurement, metric: Metric, table: TableDescription, probe: Probe, pace: float
+    measurement: Measurement, metric: Metric, table: TableDescription, probe: Probe, pace: Pace
 ) -> dict[str, Any]:
     replayed = replay(measurement, metric)
+    slowdown = pace.slowdown(measurement.algorithm, measurement.speed_index, probe.speed_index)
     # The probes saw every block's rows, so their own pick can't be scored. Each block gets the pick made without it.
     held_out, choosing = (scores[probe.trials[1:]] for scores in held_out_and_choosing(measurement, metric))
     picked = held_out[np.nan_to_num(choosing, nan=-1).argmax(axis=0), np.arange(held_out.shape[1])]
@@ -60,13 +61,13 @@ def _labels(
         "gain_to_separate": replayed.gain_to_separate[-1],
         "try_first_gain": picked.mean() - replayed.default_score,
         "unprobed_try_first_gain": held_out[0].mean() - replayed.default_score,
-        "search_seconds": replayed.search_seconds[-1] * pace,
-        "seconds_to_beat_default": replayed.seconds_to_beat_default * pace,
-        "seconds_to_most_gain": replayed.seconds_to_most_gain * pace,
+        "search_seconds": replayed.search_seconds[-1] * slowdown,
+        "seconds_to_beat_default": replayed.seconds_to_beat_default * slowdown,
+        "seconds_to_most_gain": replayed.seconds_to_most_gain * slowdown,
         "beats_default": float(np.isfinite(replayed.seconds_to_beat_default)),
         "probe_seconds": probe.total_seconds,
-        "table_seconds": table.total_seconds * probe.speed_index / table.speed_index,
-        "search_seconds_curve": replayed.search_seconds * pace,
+        "table_seconds": table.total_seconds * pace.slowdown(TABLE_PART, table.speed_index, probe.speed_index),
+        "search_seconds_curve": replayed.search_seconds * slowdown,
         "gain_curve": replayed.gain,
         "gain_to_separate_curve": replayed.gain_to_separate,
     }
@@ -81,9 +82,9 @@ def build_examples(knowledge: KnowledgeBase) -> Examples:
         if measurement.gives_labels and (content := parts.get((measurement.dataset, measurement.algorithm)))
         if (probe := Probe.model_validate_json(content)).status == "ok"
     ]
-    paces, labels, inputs = Pace(probed), [], []
+    pace, labels, inputs = Pace(probed), [], []
     for measurement, probe, _ in probed:
-        record, pace = datasets[measurement.dataset], paces.between(measurement, probe)
+        record = datasets[measurement.dataset]
         table = TableDescription.model_validate_json(parts[measurement.dataset, TABLE_PART])
         identity = {"dataset": record.content_hash, **asdict(record.provenance), "algorithm": measurement.algorithm}
         size = {"rows": record.shape.rows, "features": record.shape.features, "width": record.shape.width}

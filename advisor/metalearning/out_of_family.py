@@ -28,8 +28,9 @@ def _flat(row: AlgorithmAdvice) -> dict[str, object]:
 
 
 def forecast_examples(model: Model, examples: Examples, effort: Effort) -> pd.Series:
-    forecasts = forecast(model, effort, examples.labels["algorithm"].tolist(), examples.inputs)
-    return pd.Series(forecasts, index=examples.labels.index)
+    labels = examples.labels
+    forecasts = forecast(model, effort, labels["algorithm"].tolist(), labels["metric"].tolist(), examples.inputs)
+    return pd.Series(forecasts, index=labels.index)
 
 
 def decide_all(forecasts: pd.Series, min_gain: float, search_share: float | None = None) -> pd.DataFrame:

@@ -36,5 +36,6 @@ class Pace:
                 powers[measurement.algorithm].append(math.log(slowdown) / indexed)
         self.powers = {name: float(np.median(own)) for name, own in powers.items() if len(own) >= MIN_TABLES}
 
-    def between(self, measurement: Measurement, probe: Probe) -> float:
-        return float((probe.speed_index / measurement.speed_index) ** self.powers.get(measurement.algorithm, 1))
+    def slowdown(self, part: str, timed_at: float, read_at: float) -> float:
+        """How much longer an algorithm, or a table's description, takes at one speed index than at another."""
+        return float((read_at / timed_at) ** self.powers.get(part, 1))

@@ -27,6 +27,10 @@ def warning_lines(warnings: Iterable[Notice]) -> list[Text]:
     return [Text.assemble(("Warning: ", "yellow"), printable(warning.message)) for warning in warnings]
 
 
+def gain_with_range(gain: float, low: float, high: float) -> Text:
+    return Text.assemble(f"{gain:+z.3f}", (f" ({low:+z.3f}..{high:+z.3f})", "dim"))
+
+
 def _time(interval: Interval | None) -> str:
     return duration(interval.expected) if interval else "-"
 
@@ -36,7 +40,7 @@ def _cells(row: AlgorithmAdvice) -> list[RenderableType]:
     if row.gain is None:
         return [Text(row.status.replace("_", " "), "yellow"), default, "-", "-", "-"]
     verdict = Text.assemble(("yes", "green") if row.tune else "no", (f" {row.probability:4.0%}", "dim"))
-    gain = Text.assemble(f"{row.gain.expected:+z.3f}", (f" ({row.gain.low:+z.3f}..{row.gain.high:+z.3f})", "dim"))
+    gain = gain_with_range(row.gain.expected, row.gain.low, row.gain.high)
     return [verdict, default, gain, _time(row.seconds_to_beat_default), _time(row.search_seconds)]
 
 

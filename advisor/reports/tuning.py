@@ -5,9 +5,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 from advisor.advice.wording import arguments, duration
-from advisor.reports.terminal import plain_table, warning_lines
+from advisor.reports.terminal import gain_with_range, plain_table, warning_lines
 from advisor.reports.text import printable
-from advisor.tuning.result import AlgorithmResult, Measured, Stop, Tuning
+from advisor.tuning.result import AlgorithmResult, Stop, Tuning
 
 _STOPS: dict[Stop, str] = {
     "little_left": "under {min_gain:g} left to gain",
@@ -19,17 +19,13 @@ _STOPS: dict[Stop, str] = {
 }
 
 
-def _with_range(gain: Measured) -> Text:
-    return Text.assemble(f"{gain.value:+z.3f}", (f" ({gain.low:+z.3f}..{gain.high:+z.3f})", "dim"))
-
-
 def _cells(row: AlgorithmResult) -> list[RenderableType]:
     if row.status != "ok":
         return [Text(row.status.replace("_", " "), "yellow"), "-", "-", "-"]
     scores, predicted = row.held_out, row.predicted_gain
     measured: list[RenderableType] = ["-", "-", "-"]
     if scores:
-        gain = _with_range(scores.gain) if row.params else "default kept"
+        gain = gain_with_range(scores.gain.value, scores.gain.low, scores.gain.high) if row.params else "default kept"
         measured = [f"{scores.default.value:.3f}", f"{scores.tuned.value:.3f}", gain]
     return [*measured, f"{predicted.expected:+z.3f}" if predicted else "-"]
 

@@ -28,9 +28,9 @@ def timed(algorithm, speed_index, probe_seconds, rows=SHAPE.rows):
 def test_each_algorithm_slows_as_its_own_fits_did():
     tree, mlp = timed("decision_tree", 12, 1.5), timed("mlp", 12, 2.2)
     pace = Pace([tree, mlp] * MIN_TABLES)
-    assert pace.between(*tree[:2]) == pytest.approx(1.5)
-    assert pace.between(*mlp[:2]) == pytest.approx(2.2)
-    assert pace.between(*timed("mlp", 6, 9.0)[:2]) == 1
+    assert pace.slowdown("decision_tree", 6, 12) == pytest.approx(1.5)
+    assert pace.slowdown("mlp", 6, 12) == pytest.approx(2.2)
+    assert pace.slowdown("mlp", 6, 6) == 1
 
 
 @pytest.mark.parametrize(
@@ -44,4 +44,4 @@ def test_each_algorithm_slows_as_its_own_fits_did():
     ids=["few tables", "one machine", "small samples", "a coarse clock"],
 )
 def test_without_evidence_the_speed_index_is_taken_at_its_word(evidence):
-    assert Pace(evidence).between(*timed("knn", 12, 1.1)[:2]) == pytest.approx(2)
+    assert Pace(evidence).slowdown("knn", 6, 12) == pytest.approx(2)
