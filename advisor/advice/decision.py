@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 
+from scipy.special import expit
+
 from advisor.advice.forecast import Forecast
 from advisor.advice.result import Action, AlgorithmAdvice, Interval, Recommendation
 from advisor.advice.wording import duration
@@ -10,6 +12,7 @@ from advisor.advice.wording import duration
 TUNE_CUT_OFF = 0.5
 HOPELESS = 0.1  # below this chance of beating the default, no time to beat it is given
 ENOUGH_OF_THE_GAIN = 0.9
+MIN_LOG_SPREAD = 0.05  # a model of a few datasets can give an interval of no width
 
 
 def _each(interval: Interval, change: Callable[[float], float]) -> Interval:
@@ -18,6 +21,12 @@ def _each(interval: Interval, change: Callable[[float], float]) -> Interval:
 
 def _at_most(interval: Interval, limit: Interval) -> Interval:
     return Interval(**{name: min(value, getattr(limit, name)) for name, value in interval})
+
+
+def _chance_within(seconds: Interval, limit: float) -> float:
+    """Reads the 80% interval as a log-logistic's, whose ends are at odds of 1:9 and 9:1."""
+    spread = max(MIN_LOG_SPREAD, math.log(seconds.high / seconds.low) / math.log(9 * 9))
+    return float(expit(math.log(limit / seconds.expected) / spread))
 
 
 def _score(value: float) -> float:
@@ -51,7 +60,11 @@ def decide(forecast: Forecast, min_gain: float, budget_seconds: float | None = N
     search = _each(trial_seconds, lambda seconds: seconds * trials)
     to_most = _at_most(predicted["seconds_to_most_gain"], search)
     to_beat = _at_most(predicted["seconds_to_beat_default"], to_most)
-    beats = max(predicted["beats_default"].expected, forecast.chance_to_pay(0))
+    in_time, in_whole_search = (
+        _chance_within(predicted["seconds_to_beat_default"], own.expected)
+        for own in (search, predicted["search_seconds"])
+    )
+    beats = max(predicted["beats_default"].expected * in_time / in_whole_search, forecast.chance_to_pay(0, share))
     return AlgorithmAdvice(
         algorithm=forecast.algorithm,
         status="ok",
@@ -69,14 +82,11 @@ def decide(forecast: Forecast, min_gain: float, budget_seconds: float | None = N
 
 
 def action_for(row: AlgorithmAdvice) -> Action:
-    first = row.try_first_gain
-    surely_helps = first is not None and first.low > 0
-    if row.gain is None:  # no time for a search, but a setting costs none
-        return "use_try_first" if surely_helps else "use_default"
-    if not row.tune:
-        return "use_default"
-    enough = first is not None and first.expected >= ENOUGH_OF_THE_GAIN * row.gain.expected
-    return "use_try_first" if surely_helps and enough else "tune"
+    """One setting costs no search, so it is worth taking even where a search is not."""
+    first, searched_gain = row.try_first_gain, row.gain.expected if row.tune and row.gain else 0
+    if first and first.low > 0 and first.expected >= ENOUGH_OF_THE_GAIN * searched_gain:
+        return "use_try_first"
+    return "tune" if row.tune else "use_default"
 
 
 def score_if_followed(row: AlgorithmAdvice) -> float:

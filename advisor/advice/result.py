@@ -33,7 +33,7 @@ class AlgorithmAdvice(Frozen):
     )
     probability: float | None = Field(default=None, description="The calibrated chance that tuning pays.")
     probability_to_beat_default: float | None = Field(
-        default=None, description="The chance that the search succeeds at all."
+        default=None, description="The chance that the search gets ahead of the default, by any margin."
     )
     trials: int | None = Field(default=None, description="The length of the search that the advice is about.")
     rows_probed: int = 0

@@ -35,13 +35,18 @@ def _time(interval: Interval | None) -> str:
     return duration(interval.expected) if interval else "-"
 
 
+def _is_doubtful(row: AlgorithmAdvice) -> bool:
+    return bool(row.seconds_to_beat_default) and (row.probability_to_beat_default or 0) < 0.5
+
+
 def _cells(row: AlgorithmAdvice) -> list[RenderableType]:
     default = f"{row.default_score.expected:.3f}" if row.default_score else "-"
     if row.gain is None:
         return [Text(row.status.replace("_", " "), "yellow"), default, "-", "-", "-"]
     verdict = Text.assemble(("yes", "green") if row.tune else "no", (f" {row.probability:4.0%}", "dim"))
     gain = gain_with_range(row.gain.expected, row.gain.low, row.gain.high)
-    return [verdict, default, gain, _time(row.seconds_to_beat_default), _time(row.search_seconds)]
+    to_beat = _time(row.seconds_to_beat_default) + "?" * _is_doubtful(row)
+    return [verdict, default, gain, to_beat, _time(row.search_seconds)]
 
 
 def _details(advice: Advice) -> list[Text]:
@@ -67,8 +72,11 @@ def render_advice(advice: Advice) -> RenderableType:
     used = sum(role != "ignored" for role in dataset.columns.values())
     facts = (
         f"{dataset.rows:,} rows, {used:,} columns, {len(dataset.classes)} classes of {dataset.target!r}. "
-        f"Metric {advice.metric}. The percentage is the chance that tuning gains at least {advice.min_gain:g}."
+        f"Metric {advice.metric}. The percentage is the chance that tuning gains at least {advice.min_gain:g}, "
+        "clear of the noise."
     )
+    if any(map(_is_doubtful, advice.advice)):
+        facts += " A time with a ? holds only if the search beats the default, which it probably won't."
     return Group(
         Text(advice.summary, "bold"),
         Padding(table, (1, 0), expand=False),

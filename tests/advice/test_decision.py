@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from advisor.advice.decision import decide, recommend
+from advisor.advice.decision import decide, recommend, score_if_followed
 from advisor.advice.forecast import Forecast
 from advisor.advice.options import parse_seconds
 from advisor.advice.quantities import scale_gain
@@ -30,7 +30,13 @@ def forecast(algorithm="svm", default=0.8, gain=0.05, try_first=0.0, beats=0.9, 
     return Forecast(algorithm, intervals, False, [0.4, 0.7, 0.9, 1.0], float(scale_gain(gain)), 0.3, 1.2, 0.0)
 
 
-FORECASTS = st.builds(forecast, gain=st.floats(-0.05, 0.3), default=st.floats(0.5, 0.99), separates=st.floats(0, 0.05))
+FORECASTS = st.builds(
+    forecast,
+    gain=st.floats(-0.05, 0.3),
+    try_first=st.floats(-0.05, 0.1),
+    default=st.floats(0.5, 0.99),
+    separates=st.floats(0, 0.05),
+)
 QUICK = settings(max_examples=50, derandomize=True, database=None, deadline=None)
 
 
@@ -48,7 +54,28 @@ def test_a_smaller_budget_never_promises_more(predicted, min_gain):
         assert less.probability <= more.probability
         assert less.gain.expected <= more.gain.expected
         assert less.gain.high <= more.gain.high
-        assert less.seconds_to_beat_default.expected <= less.search_seconds.expected <= more.search_seconds.expected
+        assert less.probability_to_beat_default <= more.probability_to_beat_default
+        assert less.search_seconds.expected <= more.search_seconds.expected
+        if less.seconds_to_beat_default:
+            assert less.seconds_to_beat_default.expected <= less.search_seconds.expected
+
+
+@QUICK
+@given(FORECASTS, st.floats(0, 0.1))
+def test_following_the_advice_never_scores_more_on_a_smaller_budget(predicted, min_gain):
+    scores = [score_if_followed(decide(predicted, min_gain, budget)) for budget in (1, 10, 25, 35, None)]
+    assert scores == sorted(scores)
+
+
+def test_a_search_that_ends_before_the_usual_time_to_beat_the_default_probably_does_not_beat_it():
+    chances = [decide(forecast(gain=0.001), 0.01, budget).probability_to_beat_default for budget in (10, 20, None)]
+    assert chances[0] < 0.2
+    assert 0.5 < chances[1] < chances[2] == 0.9
+
+
+def test_a_setting_that_surely_helps_is_advised_where_a_search_does_not_pay():
+    row = decide(forecast(gain=0.04, try_first=0.03), 0.1)
+    assert (row.tune, recommend([row]).action) == (False, "use_try_first")
 
 
 @QUICK

@@ -56,7 +56,7 @@ def test_algorithm_without_advice_shows_its_reason(advice):
 @pytest.mark.parametrize("tune", [True, False])
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_code_to_copy_runs(advice, frame, name, tune):
-    row, made = advice[name].model_copy(update={"tune": tune}), {}
+    row, made = advice[name].model_copy(update={"tune": tune, "try_first_gain": None}), {}
     exec(code_to_copy(row, advice.dataset), made)
     expected = type(made["estimator"])(**(row.try_first if tune else {}))
     assert repr(made["estimator"]) == repr(expected)
