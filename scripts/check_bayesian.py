@@ -76,10 +76,16 @@ def main(corpus: Path, count: int) -> None:
         real = Parallel(-1)(delayed(nested_gain)(candidates[r.provenance.name].fetch()[1], name) for r in small)
         replays = [replay(measured[record.content_hash, name], "auc") for record in small]
         gains = pd.DataFrame({"real": real, "replayed": [own.gain[-1] for own in replays]})
-        agree = np.mean((gains["real"] >= DEFAULT_MIN_GAIN) == [own.pays(DEFAULT_MIN_GAIN) for own in replays])
+        enough, label = gains >= DEFAULT_MIN_GAIN, [own.pays(DEFAULT_MIN_GAIN) for own in replays]
+        # One real search has no starts to take intervals over, so its label is the size of its gain alone.
         print(
-            f"{name}, {len(small)} datasets: same label on {agree:.0%}, r {gains['real'].corr(gains['replayed']):.2f}, "
-            f"mean gain {gains['real'].mean():.4f} real, {gains['replayed'].mean():.4f} replayed"
+            f"{name}, {len(small)} datasets: the real search gains enough on {enough['real'].sum()}, "
+            f"our label says so on {sum(label)}. It agrees with our label on {(enough['real'] == label).sum()}, "
+            f"and with our gain alone on {(enough['real'] == enough['replayed']).sum()}. "
+            f"Gains: r {gains['real'].corr(gains['replayed']):.2f}, "
+            f"{(gains['real'] - gains['replayed']).abs().mean():.4f} apart, "
+            f"mean {gains['real'].mean():.4f} real and {gains['replayed'].mean():.4f} replayed",
+            flush=True,
         )
 
 

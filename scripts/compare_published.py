@@ -31,6 +31,8 @@ OUR_NAMES = {
     "linear": "logistic_regression",
     "mlp_torch": "mlp",
 }
+# OpenML ids whose name is that of a table of ours with another target: cardiotocography and steel-plates-fault.
+OTHER_TARGETS = (1466, 1504)
 # Each study's rows that are in a metric of ours, and the question to ask about them.
 STUDIES = {
     "mantovani_svm": ("balanced_accuracy", AdviceOptions(metric="balanced_accuracy", min_gain=0)),
@@ -52,6 +54,7 @@ def matched_rows(corpus: Path, published: Path) -> pd.DataFrame:
         for study, (metric, _) in STUDIES.items()
     ]
     rows = pd.concat(studies, ignore_index=True)
+    rows = rows[~rows["openml_id"].isin(OTHER_TARGETS)]
     rows["name"] = rows["openml_id"].map(by_id).fillna(rows["dataset_name"].map(plain).map(by_name))
     rows["algorithm"] = rows["algorithm"].map(OUR_NAMES)
     # Where an id and a name both lead to one table, the id is the surer match.
