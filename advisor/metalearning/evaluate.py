@@ -74,8 +74,11 @@ class _Judge:
             name: [curve[trials - 1] for curve, trials in zip(labels[f"{name}_curve"], advice["trials"], strict=True)]
             for name in ("gain", "gain_to_separate", "search_seconds")
         }
-        advice = advice.filter(regex="^(?!seconds_to_.*_(low|high))")  # their labels are for the whole search
-        return judged_columns(labels.assign(**short), advice, DEFAULT_MIN_GAIN, labels["probe_seconds"])
+        labels = labels.assign(**short)
+        in_time = labels["seconds_to_beat_default"] <= labels["search_seconds"]
+        labels["seconds_to_beat_default"] = labels["seconds_to_beat_default"].where(in_time, np.inf)
+        advice = advice.filter(regex="^(?!seconds_to_most_gain_)")  # its label is about the whole search's gain
+        return judged_columns(labels, advice, DEFAULT_MIN_GAIN, labels["probe_seconds"])
 
 
 def _slices(judge: _Judge, main: dict[str, Columns]) -> dict[str, dict[str, Columns]]:
@@ -95,7 +98,7 @@ def _slices(judge: _Judge, main: dict[str, Columns]) -> dict[str, dict[str, Colu
 
 def _label_noise(judge: _Judge, ours: Columns, measurements: list[Measurement]) -> dict[str, Any]:
     labels = judge.labels()
-    advice = second_run_as_advice(labels, measurements, "auc", DEFAULT_MIN_GAIN)
+    advice = second_run_as_advice(labels, measurements, judge.examples.pace, "auc", DEFAULT_MIN_GAIN)
     if advice.empty:
         return {}
     twice = labels.loc[advice.index]

@@ -25,9 +25,10 @@ class Examples:
 
     labels: pd.DataFrame
     inputs: pd.DataFrame
+    pace: Pace
 
     def where(self, mask: np.ndarray | pd.Series) -> "Examples":
-        return Examples(self.labels[mask], self.inputs[mask])
+        return Examples(self.labels[mask], self.inputs[mask], self.pace)
 
     def of(self, metric: str, algorithm: str) -> "Examples":
         return self.where((self.labels["metric"] == metric) & (self.labels["algorithm"] == algorithm))
@@ -65,6 +66,7 @@ def _labels(
         "seconds_to_beat_default": replayed.seconds_to_beat_default * slowdown,
         "seconds_to_most_gain": replayed.seconds_to_most_gain * slowdown,
         "beats_default": float(np.isfinite(replayed.seconds_to_beat_default)),
+        "speed_index": probe.speed_index,  # of the machine whose clock all these seconds are on
         "probe_seconds": probe.total_seconds,
         "table_seconds": table.total_seconds * pace.slowdown(TABLE_PART, table.speed_index, probe.speed_index),
         "search_seconds_curve": replayed.search_seconds * slowdown,
@@ -93,4 +95,4 @@ def build_examples(knowledge: KnowledgeBase) -> Examples:
             inputs.append(derive_inputs(ALGORITHMS[measurement.algorithm], metric, table, probe))
     if not labels:
         raise StoreError("nothing_to_learn", "The knowledge base has no described dataset. Run `advisor collect`.")
-    return Examples(pd.DataFrame(labels), pd.DataFrame(inputs, dtype=float).sort_index(axis=1))
+    return Examples(pd.DataFrame(labels), pd.DataFrame(inputs, dtype=float).sort_index(axis=1), pace)

@@ -88,6 +88,7 @@ POOLED: dict[str, Callable[[Columns], float]] = {
     "gain_kept_as_advised": lambda c: _as_advised(c)[0],
     "time_saved_as_advised": lambda c: _as_advised(c)[1],
     "score_lost": _mean_of("score_lost"),
+    "recommendations": lambda c: np.isfinite(c["score_lost"]).sum(),
     **{f"cover_{name}": _mean_of(f"cover_{name}") for name in INTERVALS},
 }
 

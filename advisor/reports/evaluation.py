@@ -63,6 +63,18 @@ def _slices(report: dict[str, Any]) -> list[Sheet]:
         for name, title in BY_ALGORITHM_TITLES.items()
         if name in ("verdict_auc", "verdict_accuracy", "gain_spearman")
     ]
+    savings = [
+        [
+            label,
+            _cell(f["advisor"]["time_saved"]),
+            f"{f['advisor']['recommendations']['value']:.0f}",
+            *(_cell(f[method]["score_lost"], "score_lost", interval=False) for method in ("advisor", "base_rate")),
+        ]
+        for label, f in slices.items()
+        if "base_rate" in f
+    ]
+    headers = ["slice", "time saved", "datasets with all nine", "score lost", "by always tuning LightGBM"]
+    sheets.append(Sheet("Time saved at 96% of the gain, and score lost, by slice", headers, savings))
     names = ["calibration_error", *(f"cover_{name}" for name in INTERVALS)]
     rows = [[label, *(_cell(f["advisor"][n], n, interval=False) for n in names)] for label, f in slices.items()]
     headers = ["slice", "calibration", "gain", "default", "search", "to beat", "to most"]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +15,8 @@ from advisor.metalearning import evaluate as evaluation_module
 from advisor.metalearning import figures, out_of_family, train
 from advisor.metalearning.examples import build_examples
 from advisor.metalearning.figures import BY_ALGORITHM, POOLED, judged_columns
+from advisor.metalearning.label_noise import second_run_as_advice
+from advisor.metalearning.pace import Pace
 from advisor.reports.evaluation import render_evaluation
 from advisor.reports.evaluation_plots import draw_plots
 
@@ -47,6 +51,13 @@ def test_the_score_lost_is_against_the_best_algorithm_tuned_or_not():
     advice = pd.DataFrame({"score_if_followed": np.arange(9) == 2, "action": "use_default", "tune": False})
     columns = judged_columns(labels, advice.astype({"score_if_followed": float}), 0.01, labels["search_seconds"])
     assert POOLED["score_lost"](columns) == pytest.approx(0.93 - 0.82)
+
+
+def test_a_second_search_is_timed_on_the_clock_of_the_labels():
+    second = next(m for m in KnowledgeBase(shipped_folder(), None).measurements() if m.repeat == 1)
+    labels = pd.DataFrame({"dataset": second.dataset, "algorithm": second.algorithm, "speed_index": [6, 12]})
+    advice = second_run_as_advice(labels, [replace(second, speed_index=6)], Pace([]), "auc", 0.01)
+    assert advice["search_seconds"][1] == pytest.approx(2 * advice["search_seconds"][0])
 
 
 def test_a_miniature_evaluation_beats_the_base_rate_and_can_be_shown(tmp_path, monkeypatch):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import lightgbm
 import numpy as np
@@ -14,7 +15,7 @@ from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.locations import read_portfolio, shipped_folder
 from advisor.metalearning import export
 from advisor.metalearning.boosting import _as_trees
-from advisor.metalearning.examples import Examples, build_examples, is_portfolio_family
+from advisor.metalearning.examples import build_examples, is_portfolio_family
 from advisor.metalearning.out_of_family import advise_examples, evaluation_splits
 from advisor.metalearning.train import train
 
@@ -50,7 +51,7 @@ def test_the_same_examples_give_the_same_file(few, tmp_path):
 
 def test_no_clock_reaches_a_verdict_a_gain_or_a_score(few, rng):
     clocks = few.inputs.filter(regex="clock_|guess_log_seconds")
-    loaded = Examples(few.labels, few.inputs.assign(**(clocks + rng.normal(size=clocks.shape))))
+    loaded = replace(few, inputs=few.inputs.assign(**(clocks + rng.normal(size=clocks.shape))))
     calm, busy = (advise_examples(shipped_model(), e, "standard", 0.01) for e in (few, loaded))
     assert not calm.equals(busy)
     pd.testing.assert_frame_equal(*(advice.filter(regex="^(?!.*seconds)") for advice in (calm, busy)))
@@ -81,7 +82,7 @@ def test_a_damaged_model_is_named(tmp_path):
 
 @pytest.mark.parametrize(("suffix", "name"), [("csv", "'=1+1"), ("parquet", "=1+1")])
 def test_the_export_has_sources_and_keeps_names_as_text(suffix, name, few, tmp_path, monkeypatch):
-    monkeypatch.setattr(export, "build_examples", lambda _: Examples(few.labels.assign(name="=1+1"), few.inputs))
+    monkeypatch.setattr(export, "build_examples", lambda _: replace(few, labels=few.labels.assign(name="=1+1")))
     export.export_examples(KnowledgeBase(None, None), tmp_path / f"out.{suffix}")
     table = getattr(pd, f"read_{suffix}")(tmp_path / f"out.{suffix}")
     assert set(table["name"]) == {name}
