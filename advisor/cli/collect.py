@@ -87,7 +87,8 @@ def collect(
         with progress() as report:
             collection.run()
         counts, left = collection.measured, len(collection.jobs) - collection.measured.total()
-        show(f"Measured {counts['ok']}, failed {counts['failed']}, left {left}. `advisor train` learns from them.")
+        use = "`advisor evaluate` compares repeat 1 with repeat 0." if repeat else "`advisor train` learns from them."
+        show(f"Measured {counts['ok']}, failed {counts['failed']}, left {left}. {use}")
     for reject in collection.rejects:
         show(printable(f"Rejected {reject.name}: {reject.cause}"), stderr=True)
     collection.require_a_usable_dataset()
