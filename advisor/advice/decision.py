@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from advisor.advice.forecast import Forecast
 from advisor.advice.result import Action, AlgorithmAdvice, Interval, Recommendation
-from advisor.advice.wording import duration
+from advisor.text import duration
 
 TUNE_CUT_OFF = 0.5
 HOPELESS = 0.1  # below this chance of beating the default, no time to beat it is given

@@ -6,11 +6,11 @@ import numpy as np
 
 from advisor.advice.forecast import Forecast
 from advisor.advice.options import AdviceOptions
-from advisor.advice.wording import listing
 from advisor.algorithms import ALGORITHMS, Shape
 from advisor.features.description import Description
 from advisor.features.sampling import CLASS_FLOOR_TEST, MAX_HELD_OUT_ROWS
 from advisor.tables import Dataset, Notice, rare_class_notice
+from advisor.text import listing
 from advisor.trials.metrics import STORED_METRICS
 
 CHANCE_ERRORS = 3  # the best of some fifty fits, cross-validated, gets two by luck alone

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from advisor.advice.decision import score_if_followed
 from advisor.advice.result import AlgorithmAdvice, DatasetSummary, Recommendation
-from advisor.advice.wording import duration
+from advisor.text import duration
 
 
 def _what_to_do(best: AlgorithmAdvice, recommendation: Recommendation) -> str:

@@ -7,7 +7,7 @@ import typer
 
 from advisor.cli import advise, collect, evaluate, learn, model, serve, tune
 from advisor.errors import AdvisorError
-from advisor.reports.text import printable
+from advisor.text import printable
 
 app = typer.Typer(
     help="Says in seconds whether tuning a classifier's hyper-parameters will pay on your table.",

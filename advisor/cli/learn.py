@@ -9,7 +9,7 @@ from typer import Argument, Option
 from advisor.cli import options as shared
 from advisor.cli.output import progress, show
 from advisor.errors import InputError
-from advisor.reports.text import printable
+from advisor.text import printable
 
 if TYPE_CHECKING:
     from advisor.tables import Dataset

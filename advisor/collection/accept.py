@@ -17,7 +17,7 @@ from advisor.knowledge.files import locked
 from advisor.knowledge.kept_tables import kept_datasets, own_datasets, save_table
 from advisor.knowledge.records import DatasetRecord, Provenance
 from advisor.tables import Dataset, Notice
-from advisor.tables.notices import quoted
+from advisor.text import quoted
 
 TABLES_LOCK = "tables"  # held briefly, so that a table can be accepted while another is being learned
 MAX_NAME_LENGTH = 200

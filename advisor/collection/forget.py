@@ -11,7 +11,7 @@ from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.files import locked
 from advisor.knowledge.kept_tables import keep_only_tables, own_datasets
 from advisor.knowledge.records import DatasetRecord, DescriptionRecord, Reject
-from advisor.tables.notices import listed_names, quoted
+from advisor.text import listed_names, quoted
 from advisor.trials.measurement import Measurement
 
 WAIT_SECONDS = 2

@@ -21,10 +21,10 @@ import pandas as pd
 
 from advisor.collection.sources import Candidate
 from advisor.errors import InputError
+from advisor.files.limits import check_shape
 from advisor.knowledge.locations import home_folder
 from advisor.knowledge.records import Provenance
 from advisor.tables import Dataset, TableOptions, load_dataset
-from advisor.tables.limits import check_shape
 from advisor.trials.fitting import describe_failure
 from advisor.trials.sandbox import Sandbox, WorkerLost
 

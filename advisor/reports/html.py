@@ -10,9 +10,9 @@ from markupsafe import Markup
 
 from advisor.advice.decision import action_for, best_first
 from advisor.advice.result import Advice
-from advisor.advice.wording import duration, listing
 from advisor.reports.chart import score_axis, tuned_score
 from advisor.reports.snippet import code_to_copy
+from advisor.text import duration, listing
 from advisor.trials.metrics import Metric
 
 METRIC_NAMES: dict[Metric, str] = {

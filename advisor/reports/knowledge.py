@@ -3,13 +3,12 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from advisor.advice.wording import duration
 from advisor.algorithms import ALGORITHMS
 from advisor.collection.runner import Collection
 from advisor.knowledge.coverage import Coverage
 from advisor.reports.sheet import Sheet
 from advisor.reports.terminal import plain_table
-from advisor.reports.text import printable
+from advisor.text import duration, printable
 
 
 def coverage_sheet(coverage: Coverage) -> Sheet:

@@ -3,12 +3,11 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from advisor.advice.wording import duration, listing
 from advisor.collection.accept import Accepted
 from advisor.collection.learn import Learning
 from advisor.collection.lessons import Figures, Lesson
 from advisor.reports.terminal import plain_table, warning_lines
-from advisor.reports.text import printable
+from advisor.text import duration, listing, printable
 
 
 def render_accepted(accepted: Accepted) -> RenderableType:

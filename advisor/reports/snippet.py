@@ -2,9 +2,9 @@
 
 from advisor.advice.decision import action_for
 from advisor.advice.result import AlgorithmAdvice, DatasetSummary
-from advisor.advice.wording import arguments
 from advisor.algorithms import ALGORITHMS
 from advisor.tables.preparation import MAX_LEVELS
+from advisor.text import arguments
 
 _NUMBERS = "make_pipeline(SimpleImputer(strategy='median'), StandardScaler())"
 _LEVELS = f"OneHotEncoder(max_categories={MAX_LEVELS}, handle_unknown='infrequent_if_exist', sparse_output=False)"

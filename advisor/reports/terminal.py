@@ -10,9 +10,8 @@ from rich.text import Text
 
 from advisor.advice.decision import best_first
 from advisor.advice.result import Advice, AlgorithmAdvice, Interval
-from advisor.advice.wording import arguments, duration, listing
-from advisor.reports.text import printable
 from advisor.tables import Notice
+from advisor.text import arguments, duration, listing, printable
 
 
 def plain_table(*headers: str) -> Table:

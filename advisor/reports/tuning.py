@@ -4,9 +4,8 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from advisor.advice.wording import arguments, duration
 from advisor.reports.terminal import gain_with_range, plain_table, warning_lines
-from advisor.reports.text import printable
+from advisor.text import arguments, duration, printable
 from advisor.tuning.result import AlgorithmResult, Stop, Tuning
 
 _STOPS: dict[Stop, str] = {

@@ -11,7 +11,7 @@ from advisor.algorithms import ALGORITHMS
 from advisor.errors import InputError
 from advisor.features.description import Effort
 from advisor.tables import TableOptions
-from advisor.tables.notices import quoted
+from advisor.text import quoted
 from advisor.trials.metrics import METRICS
 
 # The command line's and Python's spellings, where they differ from ours.

@@ -1,8 +1,9 @@
-"""Reads a table, decides each column's role, and encodes it."""
+"""From a raw table to a Dataset: decides each column's role, and encodes it."""
 
+from advisor.files.notices import Notice
 from advisor.tables.checks import rare_class_notice
-from advisor.tables.dataset import Dataset, Notice, Role, TableOptions
-from advisor.tables.encoding import Encoder
+from advisor.tables.dataset import Dataset, TableOptions
+from advisor.tables.encoding import Encoder, Role
 from advisor.tables.load import load_dataset
 from advisor.tables.preview import ColumnPreview, TablePreview, preview_table
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from advisor.tables.dataset import Dataset, Notice
-from advisor.tables.notices import quoted
+from advisor.files.notices import Notice
+from advisor.tables.dataset import Dataset
+from advisor.text import quoted
 
 LEAK_SAMPLE_ROWS = 1_000
 LEAK_COLUMNS_AT_ONCE = 1_000

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from advisor.errors import InputError
-from advisor.tables.dataset import Notice, Role, TableOptions
-from advisor.tables.names import NameFinder
-from advisor.tables.notices import quoted
-from advisor.tables.table import Table, filled
+from advisor.files.names import NameFinder
+from advisor.files.notices import Notice
+from advisor.files.table import RawTable, filled
+from advisor.tables.dataset import TableOptions
+from advisor.tables.encoding import Role
+from advisor.text import quoted
 
 TARGET_NAMES = ("target", "class", "label", "y")
 
@@ -20,7 +22,7 @@ class Choices:
     notices: tuple[Notice, ...]
 
 
-def resolve_options(table: Table, options: TableOptions) -> Choices:
+def resolve_options(table: RawTable, options: TableOptions) -> Choices:
     if not table.n_rows:
         raise InputError("no_rows", "The table has no rows of data, at most a header. Check that the export finished.")
     if len(table.names) < 2:
@@ -60,7 +62,7 @@ def resolve_options(table: Table, options: TableOptions) -> Choices:
     return Choices(target, stated, group, time, ())
 
 
-def _guess_target(table: Table, finder: NameFinder, taken: set[str | None]) -> tuple[str, str]:
+def _guess_target(table: RawTable, finder: NameFinder, taken: set[str | None]) -> tuple[str, str]:
     for usual in TARGET_NAMES:
         for name in finder.matches(usual):
             if name not in taken:

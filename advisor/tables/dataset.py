@@ -3,16 +3,13 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from advisor.tables.encoding import Encoder
+from advisor.files.notices import Notice
+from advisor.tables.encoding import Encoder, Role
 
 MIN_CLASS_ROWS = 5
-
-Role = Literal["numeric", "categorical", "date", "ignored"]
 
 
 Names = str | Iterable[str] | None
@@ -48,15 +45,6 @@ class TableOptions:
         )
 
 
-@dataclass(frozen=True)
-class Notice:
-    """A warning for the user. `code` is stable, for programs."""
-
-    code: str
-    message: str
-    column: str | None = None
-
-
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Dataset:
     values: np.ndarray  # float64, rows x features; NaN is a gap; a category holds its level's rank in sorted order
@@ -72,7 +60,7 @@ class Dataset:
     notices: tuple[Notice, ...] = ()
     class_values: tuple[object, ...] = ()  # each class as the user's table has it, for giving predictions back
     ignored: dict[str, str] = field(default_factory=dict)  # why a column is ignored, unless the user said so
-    encoder: "Encoder | None" = None  # turns new raw rows into rows like `values`
+    encoder: Encoder | None = None  # turns new raw rows into rows like `values`
 
     @property
     def n_rows(self) -> int:

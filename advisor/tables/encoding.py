@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from advisor.tables.dataset import Role
-from advisor.tables.dates import DATE_PARTS, MOMENT, date_part, parse_dates
-from advisor.tables.gaps import CATEGORY_GAPS, without_gaps
+from advisor.files.dates import DATE_PARTS, DATETIME, date_part, parse_dates
+from advisor.files.missing import MISSING_LEVELS, without_missing
+from advisor.files.names import NameFinder, numbered_names
+from advisor.files.numerals import NumberFormat
+from advisor.files.sources import read_table
+from advisor.files.table import Column, RawTable, TextColumn, as_text
 from advisor.tables.levels import Levels
-from advisor.tables.names import NameFinder, numbered_names
-from advisor.tables.numerals import NumberFormat
-from advisor.tables.sources import read_table
-from advisor.tables.table import Column, Table, Words, as_words
+
+Role = Literal["numeric", "categorical", "date", "ignored"]
 
 HUGE = 1e18  # its square still fits a 32-bit float
 
@@ -60,8 +61,8 @@ class DateEncoding:
         return [f"{name} ({part})" for part in self.parts]
 
     def encode(self, column: Column) -> Iterator[np.ndarray]:
-        moments = as_moments(column, self.day_first)
-        return (date_part(moments, part) for part in self.parts)
+        datetimes = as_datetimes(column, self.day_first)
+        return (date_part(datetimes, part) for part in self.parts)
 
 
 Encoding = NumberEncoding | CategoryEncoding | DateEncoding
@@ -98,7 +99,7 @@ class Encoder:
             values[:, index] = feature
         return values
 
-    def _names_of(self, table: Table) -> Sequence[str]:
+    def _names_of(self, table: RawTable) -> Sequence[str]:
         width = len(table.names)
         nameless = table.names in (numbered_names(width), list(map(str, range(width))))
         return self.names if nameless and width == len(self.names) else table.names
@@ -106,7 +107,7 @@ class Encoder:
 
 def as_numbers(column: Column, number_format: NumberFormat) -> np.ndarray:
     """Floats, with NaN for gaps and infinities. The result may be the caller's own array."""
-    if isinstance(column, Words):
+    if isinstance(column, TextColumn):
         numbers = column.spread(number_format.parse(column.texts), np.nan)
     else:
         numbers = date_part(column, "days") if column.dtype.kind == "M" else column.astype(float, copy=False)
@@ -114,12 +115,12 @@ def as_numbers(column: Column, number_format: NumberFormat) -> np.ndarray:
     return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
 
 
-def as_categories(column: Column) -> Words:
-    return without_gaps(as_words(column), CATEGORY_GAPS)
+def as_categories(column: Column) -> TextColumn:
+    return without_missing(as_text(column), MISSING_LEVELS)
 
 
-def as_moments(column: Column, day_first: bool) -> np.ndarray:
-    if not isinstance(column, Words) and column.dtype.kind == "M":
-        return column.astype(MOMENT, copy=False)
-    words = as_words(column)
-    return words.spread(parse_dates(words.texts, day_first), "NaT")
+def as_datetimes(column: Column, day_first: bool) -> np.ndarray:
+    if not isinstance(column, TextColumn) and column.dtype.kind == "M":
+        return column.astype(DATETIME, copy=False)
+    cells = as_text(column)
+    return cells.spread(parse_dates(cells.texts, day_first), "NaT")

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from advisor.tables.names import NAMELESS, name_words
-from advisor.tables.table import Column, Words
+from advisor.files.names import NAMELESS, name_words
+from advisor.files.table import Column, TextColumn
 
 NEARLY_ALL = 0.9
 MIN_DISTINCT = 20
@@ -19,7 +19,7 @@ _CODE = r"^[A-Za-z]{1,6}[-_ ]?\d{3,}$|^[0-9a-fA-F-]{16,}$"
 
 
 def counts_rows(column: Column) -> bool:
-    if isinstance(column, Words) or column.dtype.kind == "M" or len(column) < MIN_DISTINCT:
+    if isinstance(column, TextColumn) or column.dtype.kind == "M" or len(column) < MIN_DISTINCT:
         return False
     return float(column[-1]) - float(column[0]) == len(column) - 1 and bool((column[1:] == column[:-1] + 1).all())
 
@@ -36,7 +36,7 @@ def numbers_identify_rows(name: str, numbers: np.ndarray) -> bool:
     return is_saved_index or too_long_to_count or len(np.unique(known)) >= max(NEARLY_ALL * len(known), MIN_DISTINCT)
 
 
-def reason_against_text(words: Words) -> str:
+def reason_against_text(words: TextColumn) -> str:
     n_distinct, n_filled = len(words.texts), np.count_nonzero(words.codes >= 0)
     if n_distinct <= MIN_DISTINCT or 2 * n_distinct <= n_filled:
         return ""
@@ -47,7 +47,7 @@ def reason_against_text(words: Words) -> str:
 
 def looks_like_repeated_id(name: str, column: Column) -> bool:
     """Whether a column in use seems to name the customer or patient that several rows belong to."""
-    if isinstance(column, Words):
+    if isinstance(column, TextColumn):
         n_distinct = len(column.texts)
         is_coded = n_distinct > 2 * MIN_DISTINCT and pc.all(pc.match_substring_regex(column.texts, _CODE)).as_py()
         if not (is_coded or _has_entity_name(name)):

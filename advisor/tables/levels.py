@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from advisor.tables.numerals import is_plain_number
-from advisor.tables.table import Words, number_text
+from advisor.files.numerals import is_plain_number
+from advisor.files.table import TextColumn, number_text
 
 MAX_EXACT_DIGITS = 15  # a float can't tell longer codes apart
 USUAL_SPELLING_SHARE = 0.75
@@ -26,15 +26,15 @@ class Levels:
             return self.by_spelling[spelling]
         return self.by_meaning.get(_meaning(spelling), len(self.names))
 
-    def codes(self, words: Words) -> np.ndarray:
+    def codes(self, cells: TextColumn) -> np.ndarray:
         """One code per row, or -1 for an empty cell."""
-        return words.spread(np.array([self.code(text) for text in words.texts.to_pylist()], dtype=np.int64), -1)
+        return cells.spread(np.array([self.code(text) for text in cells.texts.to_pylist()], dtype=np.int64), -1)
 
 
-def find_levels(words: Words, *, merge_letters: bool = False) -> Levels:
+def find_levels(cells: TextColumn, *, merge_letters: bool = False) -> Levels:
     """Merge spellings that differ in case, number form or a last period. `merge_letters` also merges Y and y."""
     by_meaning: dict[str, Counter[str]] = defaultdict(Counter)
-    for text, count in zip(words.texts.to_pylist(), words.counts().tolist(), strict=True):
+    for text, count in zip(cells.texts.to_pylist(), cells.counts().tolist(), strict=True):
         spelling = _spelling(text)
         by_meaning[_meaning(spelling)][spelling] += count
     levels: list[Counter[str]] = []

@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 
 from advisor.errors import InputError
+from advisor.files.frames import read_labels
+from advisor.files.notices import Notice, one_per_code
+from advisor.files.sources import read_table
+from advisor.files.table import RawTable
 from advisor.tables.checks import leak_notices, repeated_rows_notices
 from advisor.tables.choices import resolve_options
-from advisor.tables.dataset import Dataset, Notice, TableOptions
+from advisor.tables.dataset import Dataset, TableOptions
 from advisor.tables.encoding import Encoder
-from advisor.tables.frames import read_labels
 from advisor.tables.identifiers import looks_like_repeated_id
-from advisor.tables.notices import listed_names, one_per_code, quoted
 from advisor.tables.roles import Reading, read_columns
-from advisor.tables.sources import read_table
 from advisor.tables.splitting import group_codes, time_values
-from advisor.tables.table import Table
 from advisor.tables.target import find_classes
+from advisor.text import listed_names, quoted
 
 
 def load_dataset(table: Any, options: TableOptions, labels: Any = None) -> Dataset:
@@ -71,7 +72,7 @@ def load_dataset(table: Any, options: TableOptions, labels: Any = None) -> Datas
     return replace(dataset, notices=one_per_code(notices))
 
 
-def _with_labels(table: Table, options: TableOptions, labels: Any) -> tuple[Table, TableOptions]:
+def _with_labels(table: RawTable, options: TableOptions, labels: Any) -> tuple[RawTable, TableOptions]:
     if options.target is not None:
         raise InputError("conflicting_options", "Both labels and a target column were given. Give one of them.")
     name, column = read_labels(labels)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from advisor.files.sources import read_table
+from advisor.files.table import Column, as_text, filled
 from advisor.tables.choices import resolve_options
-from advisor.tables.dataset import Role, TableOptions
+from advisor.tables.dataset import TableOptions
+from advisor.tables.encoding import Role
 from advisor.tables.roles import read_columns
-from advisor.tables.sources import read_table
-from advisor.tables.table import Column, as_words, filled
 
 N_EXAMPLES = 3
 EXAMPLE_ROWS = 50
@@ -41,6 +42,6 @@ def preview_table(table: Any, options: TableOptions) -> TablePreview:
 
 
 def _examples(column: Column) -> tuple[str, ...]:
-    words = as_words(column[filled(column).nonzero()[0][:EXAMPLE_ROWS]])
-    first_seen = list(dict.fromkeys(words.codes[words.codes >= 0].tolist()))[:N_EXAMPLES]
-    return tuple(words.texts[code].as_py()[:MAX_EXAMPLE_LENGTH] for code in first_seen)
+    cells = as_text(column[filled(column).nonzero()[0][:EXAMPLE_ROWS]])
+    first_seen = list(dict.fromkeys(cells.codes[cells.codes >= 0].tolist()))[:N_EXAMPLES]
+    return tuple(cells.texts[code].as_py()[:MAX_EXAMPLE_LENGTH] for code in first_seen)

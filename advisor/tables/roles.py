@@ -7,24 +7,25 @@ import numpy as np
 import pyarrow.compute as pc
 
 from advisor.errors import InputError
-from advisor.tables.dataset import Notice, Role
-from advisor.tables.dates import DATE_PARTS, date_part, guess_day_first, looks_like_date
+from advisor.files.dates import DATE_PARTS, date_part, guess_day_first, looks_like_date
+from advisor.files.missing import MISSING_NUMBERS, without_missing
+from advisor.files.notices import Notice
+from advisor.files.numerals import NumberFormat, guess_number_format
+from advisor.files.table import Column, TextColumn, filled
 from advisor.tables.encoding import (
     HUGE,
     CategoryEncoding,
     DateEncoding,
     Encoding,
     NumberEncoding,
+    Role,
     as_categories,
-    as_moments,
+    as_datetimes,
     as_numbers,
 )
-from advisor.tables.gaps import NUMBER_GAPS, without_gaps
 from advisor.tables.identifiers import counts_rows, numbers_identify_rows, reason_against_text
 from advisor.tables.levels import find_levels
-from advisor.tables.notices import counted, quoted
-from advisor.tables.numerals import NumberFormat, guess_number_format
-from advisor.tables.table import Column, Words, filled
+from advisor.text import counted, quoted
 
 FEW_LEVELS = 20
 READABLE_SHARE = 0.9
@@ -66,7 +67,7 @@ def read_column(name: str, column: Column, decimal_mark: str | None, stated: Rol
         return Reading()
     if stated == "categorical":
         return _category(as_categories(column))
-    if not isinstance(column, Words):
+    if not isinstance(column, TextColumn):
         if column.dtype.kind == "M" and not stated:
             return _dates(column, day_first=True)
         return _numbers(name, column, NumberFormat(decimal_mark or "."), stated)
@@ -76,11 +77,11 @@ def read_column(name: str, column: Column, decimal_mark: str | None, stated: Rol
         raise InputError(
             "not_numeric", f"Column {quoted(name)} is given as numeric but holds no numbers. Leave it out of --numeric."
         )
-    words = as_categories(column)
-    if reason := reason_against_text(words):
+    cells = as_categories(column)
+    if reason := reason_against_text(cells):
         return Reading(reason=reason)
-    reading = _category(words)
-    if column.declared == "text" and len(words.texts) > FEW_LEVELS and _all_match(words, r"^-?[1-9]\d*$|^0$"):
+    reading = _category(cells)
+    if column.declared == "text" and len(cells.texts) > FEW_LEVELS and _all_match(cells, r"^-?[1-9]\d*$|^0$"):
         message = (
             f"Column {quoted(name)} holds digits stored as text, so it is a category. If not, give it in --numeric."
         )
@@ -88,46 +89,46 @@ def read_column(name: str, column: Column, decimal_mark: str | None, stated: Rol
     return reading
 
 
-def _parsed(name: str, column: Words, decimal_mark: str | None, stated: Role | None) -> Reading | None:
-    words = without_gaps(column, NUMBER_GAPS)
-    probe = words.texts[:20].to_pylist()
+def _parsed(name: str, column: TextColumn, decimal_mark: str | None, stated: Role | None) -> Reading | None:
+    cells = without_missing(column, MISSING_NUMBERS)
+    probe = cells.texts[:20].to_pylist()
     if not stated and 2 * sum(map(looks_like_date, probe)) > len(probe):
-        few_months = len(words.texts) <= FEW_LEVELS and _all_match(words, r"^[A-Za-z]+.\d{4}$")
-        return None if words.declared and few_months else _written_dates(name, words, decimal_mark)
+        few_months = len(cells.texts) <= FEW_LEVELS and _all_match(cells, r"^[A-Za-z]+.\d{4}$")
+        return None if cells.declared and few_months else _written_dates(name, cells, decimal_mark)
     if not any(re.search(r"\d", text) for text in probe):
         return None
-    if not stated and _holds_codes(words, spells_gaps=words is not column):
+    if not stated and _holds_codes(cells, spells_missing=cells is not column):
         return None
-    return _written_numbers(name, words, decimal_mark, stated)
+    return _written_numbers(name, cells, decimal_mark, stated)
 
 
-def _holds_codes(words: Words, spells_gaps: bool) -> bool:
-    if words.declared == "text":
+def _holds_codes(cells: TextColumn, spells_missing: bool) -> bool:
+    if cells.declared == "text":
         # Its owner chose text, unless a spelled-out gap or a sign forced the choice.
-        few = len(words.texts) <= FEW_LEVELS
-        if (few or not spells_gaps) and _all_match(words, r"^-?[\d.]+$" if few else r"^-?\d+$"):
+        few = len(cells.texts) <= FEW_LEVELS
+        if (few or not spells_missing) and _all_match(cells, r"^-?[\d.]+$" if few else r"^-?\d+$"):
             return True
-    zero_padded = pc.any(pc.match_substring_regex(words.texts[:1000], r"^0\d\d+$")).as_py()
-    return zero_padded and _all_match(words, r"^\d+$")
+    zero_padded = pc.any(pc.match_substring_regex(cells.texts[:1000], r"^0\d\d+$")).as_py()
+    return zero_padded and _all_match(cells, r"^\d+$")
 
 
-def _all_match(words: Words, pattern: str) -> bool:
-    return pc.all(pc.match_substring_regex(words.texts, pattern)).as_py()
+def _all_match(cells: TextColumn, pattern: str) -> bool:
+    return pc.all(pc.match_substring_regex(cells.texts, pattern)).as_py()
 
 
-def _written_numbers(name: str, words: Words, decimal_mark: str | None, stated: Role | None) -> Reading | None:
-    guess = guess_number_format(words.texts, decimal_mark)
+def _written_numbers(name: str, cells: TextColumn, decimal_mark: str | None, stated: Role | None) -> Reading | None:
+    guess = guess_number_format(cells.texts, decimal_mark)
     if guess is None:
         return None
     number_format, doubtful = guess
-    per_text = number_format.parse(words.texts)
+    per_text = number_format.parse(cells.texts)
     unread = np.isnan(per_text)
-    share, n_distinct = _share_read(words, unread), int((~unread).sum())
+    share, n_distinct = _share_read(cells, unread), int((~unread).sum())
     # A few numbers among words are levels, like sizes 8, 10 and XL. Many are measurements with notes.
     is_numeric = share == 1 or (share >= READABLE_SHARE and n_distinct > 10) or (share >= 0.5 and n_distinct > 30)
     if not (is_numeric or (stated and n_distinct)):
         return None
-    notices = _unread_notices(name, words, unread, "numbers")
+    notices = _unread_notices(name, cells, unread, "numbers")
     if doubtful:
         message = (
             f"In column {quoted(name)}, {quoted(doubtful)} could hold a thousands mark or a decimal mark. "
@@ -135,41 +136,41 @@ def _written_numbers(name: str, words: Words, decimal_mark: str | None, stated: 
             "and with a decimal point."
         )
         notices += (Notice("ambiguous_numbers", message, name),)
-    return _with_notices(_numbers(name, words.spread(per_text, np.nan), number_format, stated), notices)
+    return _with_notices(_numbers(name, cells.spread(per_text, np.nan), number_format, stated), notices)
 
 
-def _written_dates(name: str, words: Words, decimal_mark: str | None) -> Reading | None:
-    day_first, doubtful = guess_day_first(words.texts, decimal_mark)
-    moments = as_moments(words, day_first)
-    unread = np.zeros(len(words.texts), dtype=bool)
-    unread[words.codes[np.isnat(moments) & filled(words)]] = True
-    if _share_read(words, unread) < READABLE_SHARE:
+def _written_dates(name: str, cells: TextColumn, decimal_mark: str | None) -> Reading | None:
+    day_first, doubtful = guess_day_first(cells.texts, decimal_mark)
+    datetimes = as_datetimes(cells, day_first)
+    unread = np.zeros(len(cells.texts), dtype=bool)
+    unread[cells.codes[np.isnat(datetimes) & filled(cells)]] = True
+    if _share_read(cells, unread) < READABLE_SHARE:
         return None
-    notices = _unread_notices(name, words, unread, "dates")
+    notices = _unread_notices(name, cells, unread, "dates")
     if doubtful:
         message = (
             f"In column {quoted(name)}, {quoted(doubtful)} is ambiguous: it could start with the day or the month. "
             f"It was read {'day' if day_first else 'month'} first. If that is wrong, write the dates like 2024-01-31."
         )
         notices += (Notice("ambiguous_dates", message, name),)
-    return _with_notices(_dates(moments, day_first), notices)
+    return _with_notices(_dates(datetimes, day_first), notices)
 
 
 def _with_notices(reading: Reading, notices: tuple[Notice, ...]) -> Reading:
     return replace(reading, notices=reading.notices + notices) if reading.encoding else reading
 
 
-def _share_read(words: Words, unread: np.ndarray) -> float:
-    counts = words.counts()
+def _share_read(cells: TextColumn, unread: np.ndarray) -> float:
+    counts = cells.counts()
     return counts[~unread].sum() / counts.sum()
 
 
-def _unread_notices(name: str, words: Words, unread: np.ndarray, kind: str) -> tuple[Notice, ...]:
+def _unread_notices(name: str, cells: TextColumn, unread: np.ndarray, kind: str) -> tuple[Notice, ...]:
     if not unread.any():
         return ()
-    cells, example = counted(int(words.counts()[unread].sum()), "cell"), words.texts[int(unread.argmax())].as_py()
+    count, example = counted(int(cells.counts()[unread].sum()), "cell"), cells.texts[int(unread.argmax())].as_py()
     message = (
-        f"Column {quoted(name)} holds {kind}, except for {cells} such as {quoted(example)}, taken as missing. "
+        f"Column {quoted(name)} holds {kind}, except for {count} such as {quoted(example)}, taken as missing. "
         "Correct those, or give the column in --categorical."
     )
     return (Notice("unreadable_values", message, name),)
@@ -192,21 +193,21 @@ def _numbers(name: str, column: np.ndarray, number_format: NumberFormat, stated:
     return Reading(NumberEncoding(number_format, negligible=peak / HUGE if lopsided else 0.0), column)
 
 
-def _dates(moments: np.ndarray, day_first: bool) -> Reading:
-    if reason := _reason_against(date_part(moments, "days")):
+def _dates(datetimes: np.ndarray, day_first: bool) -> Reading:
+    if reason := _reason_against(date_part(datetimes, "days")):
         return Reading(reason=reason)
-    known = moments[~np.isnat(moments)]
+    known = datetimes[~np.isnat(datetimes)]
     parts = tuple(part for part in DATE_PARTS if part == "days" or not _reason_against(date_part(known, part)))
-    return Reading(DateEncoding(day_first, parts), moments)
+    return Reading(DateEncoding(day_first, parts), datetimes)
 
 
-def _category(words: Words) -> Reading:
-    levels = find_levels(words)
+def _category(cells: TextColumn) -> Reading:
+    levels = find_levels(cells)
     if not levels.names:
         return Reading(reason="empty")
-    if len(levels.names) == 1 and filled(words).all():
+    if len(levels.names) == 1 and filled(cells).all():
         return Reading(reason="constant")
-    return Reading(CategoryEncoding(levels), words)
+    return Reading(CategoryEncoding(levels), cells)
 
 
 def _reason_against(numbers: np.ndarray) -> str:

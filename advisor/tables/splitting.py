@@ -7,19 +7,19 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from advisor.errors import InputError
-from advisor.tables.dataset import Notice
+from advisor.files.notices import Notice
+from advisor.files.numerals import NumberFormat
+from advisor.files.table import Column, TextColumn, as_numpy
 from advisor.tables.encoding import as_categories, as_numbers
-from advisor.tables.notices import quoted
-from advisor.tables.numerals import NumberFormat
 from advisor.tables.roles import read_column
-from advisor.tables.table import Column, Words, flags
+from advisor.text import quoted
 
 
 def group_codes(name: str, column: Column) -> np.ndarray:
     """Groups are numbered as they first appear. A row with no group is a group of its own."""
-    if isinstance(column, Words):
-        words = as_categories(column)
-        column = words.spread(flags(pc.dictionary_encode(words.texts).indices).astype(float), np.nan)
+    if isinstance(column, TextColumn):
+        cells = as_categories(column)
+        column = cells.spread(as_numpy(pc.dictionary_encode(cells.texts).indices).astype(float), np.nan)
     codes = pd.factorize(column)[0]
     if codes.max() < 1:
         raise InputError(
@@ -32,7 +32,7 @@ def group_codes(name: str, column: Column) -> np.ndarray:
 
 def time_values(name: str, column: Column, decimal_mark: str | None) -> tuple[np.ndarray, tuple[Notice, ...]]:
     """Numbers as they are, dates as days since 1970, and NaN for a gap."""
-    column = replace(column, declared=None) if isinstance(column, Words) else column
+    column = replace(column, declared=None) if isinstance(column, TextColumn) else column
     reading = read_column(name, column, decimal_mark)
     if reading.role != "date":
         try:

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from advisor.errors import InputError
-from advisor.tables.dataset import MIN_CLASS_ROWS, Notice
-from advisor.tables.gaps import LABEL_GAPS, NUMBER_GAPS, without_gaps
+from advisor.files.limits import MAX_CLASSES, MIN_ROWS
+from advisor.files.missing import MISSING_LABELS, MISSING_NUMBERS, without_missing
+from advisor.files.notices import Notice
+from advisor.files.numerals import is_plain_number, looks_like_number
+from advisor.files.table import Column, TextColumn, as_text, number_text
+from advisor.tables.dataset import MIN_CLASS_ROWS
 from advisor.tables.levels import Levels, find_levels
-from advisor.tables.limits import MAX_CLASSES, MIN_ROWS
-from advisor.tables.notices import counted, listed, quoted
-from advisor.tables.numerals import is_plain_number, looks_like_number
-from advisor.tables.table import Column, Words, as_words, number_text
+from advisor.text import counted, listed, quoted
 
 FEW_CLASSES = 20
 MAX_UNEVEN_CLASSES = 50
@@ -33,12 +34,12 @@ class Classes:
 
 def find_classes(name: str, column: Column, dated: np.ndarray | None, stated: bool) -> Classes:
     """`dated` flags the rows that have a time, if one is needed. `stated` is the user's word that these are classes."""
-    written = as_words(column)
+    written = as_text(column)
     if len(written.texts) > MAX_SPELLINGS:
         raise _not_classes(name, len(written.texts), _are_numbers(written.texts[:100].to_pylist()))
-    words = _labels_only(written)
-    levels = find_levels(words, merge_letters=True)
-    codes = levels.codes(words)
+    cells = _labels_only(written)
+    levels = find_levels(cells, merge_letters=True)
+    codes = levels.codes(cells)
     dropped = {"with no label": int((codes < 0).sum())}
     if dated is not None:
         dropped["with no time"] = int(((codes >= 0) & ~dated).sum())
@@ -46,7 +47,7 @@ def find_classes(name: str, column: Column, dated: np.ndarray | None, stated: bo
     counts = np.bincount(codes + 1, minlength=len(levels.names) + 1)[1:]
     _check_rows(name, int(counts.sum()), len(codes))
     if not stated:
-        _check_not_continuous(name, levels, counts, declared=bool(words.declared))
+        _check_not_continuous(name, levels, counts, declared=bool(cells.declared))
     kept = np.flatnonzero(counts >= MIN_CLASS_ROWS)
     rare = [quoted(levels.names[code]) for code in np.flatnonzero((counts > 0) & (counts < MIN_CLASS_ROWS))]
     dropped[f"in classes of under {MIN_CLASS_ROWS} rows ({listed(rare)})"] = int(counts.sum() - counts[kept].sum())
@@ -61,7 +62,7 @@ def find_classes(name: str, column: Column, dated: np.ndarray | None, stated: bo
         usable=usable,
         labels=labels[usable],
         names=names,
-        values=_original_values(words, levels, kept),
+        values=_original_values(cells, levels, kept),
         notices=(*_dropped_notices(name, dropped), *_class_notices(name, names, levels)),
     )
 
@@ -70,9 +71,9 @@ def _are_numbers(texts: list[str] | tuple[str, ...]) -> bool:
     return all(map(looks_like_number, texts))
 
 
-def _labels_only(words: Words) -> Words:
+def _labels_only(cells: TextColumn) -> TextColumn:
     """Among numbers or yes and no, "NA" is a gap. Among other words it can be a class."""
-    firm = without_gaps(words, NUMBER_GAPS)
+    firm = without_missing(cells, MISSING_NUMBERS)
     texts = firm.texts.to_pylist()
     if len(texts) > 1 and all(map(is_plain_number, texts)):
         if firm.declared:
@@ -81,15 +82,15 @@ def _labels_only(words: Words) -> Words:
         plain = [text if text.isdigit() else number_text(float(text)) for text in texts]
         return replace(firm, texts=pa.array(plain))
     answers = {text.casefold() for text in texts}
-    return firm if len(answers) > 1 and answers <= _ANSWERS else without_gaps(words, LABEL_GAPS)
+    return firm if len(answers) > 1 and answers <= _ANSWERS else without_missing(cells, MISSING_LABELS)
 
 
-def _original_values(words: Words, levels: Levels, kept: np.ndarray) -> tuple[object, ...]:
-    if words.originals is None:
+def _original_values(cells: TextColumn, levels: Levels, kept: np.ndarray) -> tuple[object, ...]:
+    if cells.originals is None:
         return _as_read_by_pandas([levels.names[code] for code in kept])
-    codes = [levels.code(text) for text in words.texts.to_pylist()]
-    originals = words.originals.tolist()
-    commonest = {codes[index]: originals[index] for index in np.argsort(words.counts(), kind="stable")}
+    codes = [levels.code(text) for text in cells.texts.to_pylist()]
+    originals = cells.originals.tolist()
+    commonest = {codes[index]: originals[index] for index in np.argsort(cells.counts(), kind="stable")}
     return tuple(commonest[code] for code in kept)
 
 

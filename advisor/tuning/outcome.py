@@ -5,10 +5,10 @@ import time
 import numpy as np
 
 from advisor.advice.advise import summarise_dataset
-from advisor.advice.wording import duration
 from advisor.algorithms import as_plain
 from advisor.errors import InputError
 from advisor.tables import Notice
+from advisor.text import duration
 from advisor.tuning.result import AlgorithmResult, Trial, Tuning
 from advisor.tuning.rows import Rows
 from advisor.tuning.search import Attempt, Search

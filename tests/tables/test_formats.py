@@ -12,7 +12,8 @@ import pytest
 import scipy.sparse
 
 from advisor.errors import InputError
-from advisor.tables import TableOptions, limits, load_dataset, sources
+from advisor.files import limits, sources
+from advisor.tables import TableOptions, load_dataset
 
 ARFF_HEAD = """% churn
 @RELATION churn

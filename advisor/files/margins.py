@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from advisor.tables.dataset import Notice
-from advisor.tables.names import NAMELESS
-from advisor.tables.notices import quoted
-from advisor.tables.table import Column, Table, Words, filled
+from advisor.files.names import NAMELESS
+from advisor.files.notices import Notice
+from advisor.files.table import Column, RawTable, TextColumn, filled
+from advisor.text import quoted
 
 TOTALS = re.compile(r"(grand |sub)?(totals?|totale?|totaal|sum|summe|gesamt|average|mean|median|count):?", re.I)
 MAX_TOTALS_ROWS = 4
 
 
-def without_margins(table: Table) -> Table:
+def without_margins(table: RawTable) -> RawTable:
     if not table.n_rows:
         return table
     used = [
@@ -29,19 +29,23 @@ def without_margins(table: Table) -> Table:
         if keep.all():
             break
     notices = table.notices
-    words = [column for column in columns if isinstance(column, Words)]
+    text_columns = [column for column in columns if isinstance(column, TextColumn)]
     for row in np.flatnonzero(keep)[::-1][:MAX_TOTALS_ROWS]:
-        if not (word := _totals_word(words, row)):
+        if not (word := _totals_word(text_columns, row)):
             break
         keep[row] = False
         notices += (Notice("totals_skipped", f"Skipped the {quoted(word)} row below the table."),)
     return replace(table, names=[table.names[index] for index in used], columns=_rows(columns, keep), notices=notices)
 
 
-def _totals_word(columns: list[Words], row: int) -> str | None:
-    for words in columns:
-        code = words.codes[row]
-        if code >= 0 and TOTALS.fullmatch(text := words.texts[code].as_py()) and (words.codes == code).sum() == 1:
+def _totals_word(columns: list[TextColumn], row: int) -> str | None:
+    for text_column in columns:
+        code = text_column.codes[row]
+        if (
+            code >= 0
+            and TOTALS.fullmatch(text := text_column.texts[code].as_py())
+            and (text_column.codes == code).sum() == 1
+        ):
             return text
     return None
 

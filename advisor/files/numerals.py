@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from advisor.tables.gaps import NUMBER_GAPS, is_gap
-from advisor.tables.table import flags
+from advisor.files.missing import MISSING_NUMBERS, is_missing
+from advisor.files.table import as_numpy
 
 # These patterns serve both Python's re and Arrow's RE2.
 _SIGNS = "R\\$|US\\$|[$€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\\.?|zł"
@@ -35,7 +35,7 @@ class NumberFormat:
         bare = _undecorated(texts, self.unit)
         bare = pc.if_else(pc.match_substring_regex(bare, _WRITTEN_WITH[self.decimal_mark]), bare, None)
         digits = pc.replace_substring_regex(bare, rf"[^-+\deE{self.decimal_mark}]", "")
-        return flags(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
+        return as_numpy(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
 
 
 def looks_like_number(text: str) -> bool:
@@ -74,19 +74,19 @@ def cast_plain_numbers(cells: pa.Array, decimal_mark: str | None) -> np.ndarray 
     if _cast(cells[:64]) is not None and (numbers := _cast(cells)) is not None:
         return numbers
     stripped = pc.ascii_trim_whitespace(cells)
-    cells = pc.if_else(is_gap(stripped, NUMBER_GAPS), None, stripped)
+    cells = pc.if_else(is_missing(stripped, MISSING_NUMBERS), None, stripped)
     return None if _cast(cells[:64]) is None else _cast(cells)
 
 
 def _cast(cells: pa.Array) -> np.ndarray | None:
     try:
-        return flags(cells.cast(pa.float64()))
+        return as_numpy(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
 
 
 def _mark_in(bare: pa.Array) -> str | None:
-    point, comma = (np.count_nonzero(flags(pc.match_substring_regex(bare, _WRITTEN_WITH[mark]))) for mark in ".,")
+    point, comma = (np.count_nonzero(as_numpy(pc.match_substring_regex(bare, _WRITTEN_WITH[mark]))) for mark in ".,")
     return None if point == comma else "." if point > comma else ","
 
 

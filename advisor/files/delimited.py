@@ -13,22 +13,22 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from advisor.errors import InputError
-from advisor.tables.dataset import Notice
-from advisor.tables.layout import Layout, find_layout, split_lines
-from advisor.tables.limits import MAX_LINE_BYTES, check_shape
-from advisor.tables.margins import TOTALS, without_margins
-from advisor.tables.names import distinct_names
-from advisor.tables.notices import counted, quoted
-from advisor.tables.numerals import cast_plain_numbers, decimal_mark_of
-from advisor.tables.table import Column, Table, Words
-from advisor.tables.text_files import count_lines, line_number, open_text
+from advisor.files.layout import Layout, find_layout, split_lines
+from advisor.files.limits import MAX_LINE_BYTES, check_shape
+from advisor.files.margins import TOTALS, without_margins
+from advisor.files.names import distinct_names
+from advisor.files.notices import Notice
+from advisor.files.numerals import cast_plain_numbers, decimal_mark_of
+from advisor.files.table import Column, RawTable, TextColumn
+from advisor.files.text_files import count_lines, line_number, open_text
+from advisor.text import counted, quoted
 
 _CODE = re.compile(r"0\d+|\d{16,}|0[xX].*")  # a float would lose its leading zeros or last digits
 MAX_FOOTER_LINES = 20
 MAX_CELLS_FOR_DECIMAL_MARK = 2_000
 
 
-def read_delimited(path: Path, scratch: Path) -> Table:
+def read_delimited(path: Path, scratch: Path) -> RawTable:
     try:
         layout = find_layout(path)
         n_lines, max_rows = count_lines(path)
@@ -46,7 +46,7 @@ def read_delimited(path: Path, scratch: Path) -> Table:
             "Check it for a quote that is never closed, and save it again as CSV in UTF-8.",
         ) from error
     names, renamed = distinct_names(layout.names)
-    return without_margins(Table(names, columns, decimal_mark, (*layout.notices, *body.notices(), *renamed)))
+    return without_margins(RawTable(names, columns, decimal_mark, (*layout.notices, *body.notices(), *renamed)))
 
 
 def _unpadded(path: Path, layout: Layout, scratch: Path) -> Path:
@@ -91,9 +91,9 @@ class _Body:
         lines, first = counted(len(self._odd_rows), "line"), quoted(self._odd_rows[0][1].text)
         return [Notice("footer_skipped", f"Skipped {lines} below the table, from {first}.")]
 
-    def check_quotes(self, words: Words) -> None:
+    def check_quotes(self, text_column: TextColumn) -> None:
         """A stray quote swallows the rows below it into one cell, without changing any row's width."""
-        for text in words.texts.filter(pc.match_substring(words.texts, "\n")).to_pylist():
+        for text in text_column.texts.filter(pc.match_substring(text_column.texts, "\n")).to_pylist():
             first, *swallowed = text.splitlines()
             widths = {line.count(self.layout.separator) + 1 for line in swallowed[:-1] if line}
             if widths == {len(self.layout.names)} and len(swallowed) > 2:
@@ -178,7 +178,9 @@ def _read_columns(body: _Body, decimal_mark: str | None, max_rows: int) -> list[
         for block in body.blocks(late_texts):
             for index, cells in zip(late_texts, block, strict=True):
                 texts.setdefault(index, []).append(cells)
-    words = {index: Words.from_cells(pa.chunked_array(texts.pop(index), pa.string())) for index in list(texts)}
-    for column in words.values():
+    text_columns = {
+        index: TextColumn.from_cells(pa.chunked_array(texts.pop(index), pa.string())) for index in list(texts)
+    }
+    for column in text_columns.values():
         body.check_quotes(column)
-    return [words[index] if index in words else numbers[index][:n_rows] for index in everything]
+    return [text_columns[index] if index in text_columns else numbers[index][:n_rows] for index in everything]

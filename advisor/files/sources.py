@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from advisor.errors import InputError
-from advisor.tables.delimited import read_delimited
-from advisor.tables.formats import is_arff, read_arff, read_parquet, read_workbook, reading
-from advisor.tables.frames import read_frame
-from advisor.tables.limits import check_bytes
-from advisor.tables.table import Table
-from advisor.tables.text_files import as_utf8
+from advisor.files.delimited import read_delimited
+from advisor.files.formats import is_arff, read_arff, read_parquet, read_workbook, reading
+from advisor.files.frames import read_frame
+from advisor.files.limits import check_bytes
+from advisor.files.table import RawTable
+from advisor.files.text_files import as_utf8
 
 GZIP = b"\x1f\x8b"
 PARQUET = b"PAR1\x15"
@@ -22,7 +22,7 @@ WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 NOT_TABLES = {b"%PDF": "PDF", b"{": "JSON", b"[{": "JSON", b"[\n": "JSON", b"<!": "HTML", b"<ht": "HTML", b"<?": "XML"}
 
 
-def read_table(source: Any) -> Table:
+def read_table(source: Any) -> RawTable:
     if isinstance(source, bytes | bytearray | memoryview):
         source = io.BytesIO(source)
     if not isinstance(source, str | os.PathLike | io.IOBase) and not callable(getattr(source, "read", None)):
@@ -44,7 +44,7 @@ def _on_disk(source: Any, scratch: Path) -> Path:
         raise InputError(code, f"Can't open {str(source)[:300]!r}: {error.strerror}. Check the path.") from error
 
 
-def _read_file(path: Path, scratch: Path) -> Table:
+def _read_file(path: Path, scratch: Path) -> RawTable:
     check_bytes(path.stat().st_size)
     if _start(path).startswith(GZIP):
         with reading("gzip"), gzip.open(path) as stream:

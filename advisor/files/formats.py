@@ -12,13 +12,13 @@ from pathlib import Path
 import pandas as pd
 
 from advisor.errors import InputError
-from advisor.tables.dataset import Notice
-from advisor.tables.delimited import read_delimited
-from advisor.tables.frames import from_arrow, read_frame, typed_table
-from advisor.tables.limits import MAX_SLOW_FORMAT_BYTES, MAX_SLOW_FORMAT_CELLS, MIN_ROWS, check_bytes, check_shape
-from advisor.tables.notices import quoted
-from advisor.tables.table import Table
-from advisor.tables.text_files import count_lines, open_text
+from advisor.files.delimited import read_delimited
+from advisor.files.frames import from_arrow, read_frame, typed_table
+from advisor.files.limits import MAX_SLOW_FORMAT_BYTES, MAX_SLOW_FORMAT_CELLS, MIN_ROWS, check_bytes, check_shape
+from advisor.files.notices import Notice
+from advisor.files.table import RawTable
+from advisor.files.text_files import count_lines, open_text
+from advisor.text import quoted
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def reading(format_name: str) -> Iterator[None]:
         ) from error
 
 
-def read_parquet(path: Path) -> Table:
+def read_parquet(path: Path) -> RawTable:
     import pyarrow.parquet
 
     with reading("Parquet"), pyarrow.parquet.ParquetFile(path) as file:
@@ -48,7 +48,7 @@ def read_parquet(path: Path) -> Table:
         return typed_table(names.values(), [from_arrow(file.reader.read_column(index)) for index in names])
 
 
-def read_workbook(path: Path, scratch: Path) -> Table:
+def read_workbook(path: Path, scratch: Path) -> RawTable:
     """The first sheet that holds a table. It goes through CSV, since sheets have the same titles and totals."""
     from python_calamine import CalamineWorkbook
 
@@ -93,7 +93,7 @@ def is_arff(path: Path) -> bool:
         return next((line for line in lines if line and not line.startswith("%")), "").startswith("@relation")
 
 
-def read_arff(path: Path) -> Table:
+def read_arff(path: Path) -> RawTable:
     import arff
 
     check_bytes(path.stat().st_size, MAX_SLOW_FORMAT_BYTES)

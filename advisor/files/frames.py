@@ -10,16 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from advisor.errors import InputError
-from advisor.tables.dates import MOMENT
-from advisor.tables.limits import check_shape
-from advisor.tables.names import distinct_names, numbered_names
-from advisor.tables.numerals import is_plain_number
-from advisor.tables.table import Column, Declared, Table, Words, flags
+from advisor.files.dates import DATETIME
+from advisor.files.limits import check_shape
+from advisor.files.names import distinct_names, numbered_names
+from advisor.files.numerals import is_plain_number
+from advisor.files.table import Column, Declared, RawTable, TextColumn, as_numpy
 
 _NUMBER_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal"}
 
 
-def read_frame(frame: Any) -> Table:
+def read_frame(frame: Any) -> RawTable:
     if len(shape := getattr(frame, "shape", ())) == 2:
         check_shape(*shape)
     if isinstance(frame, dict) or (isinstance(frame, list | tuple) and frame and isinstance(frame[0], dict)):
@@ -31,7 +31,7 @@ def read_frame(frame: Any) -> Table:
         return typed_table(arrow.column_names, [from_arrow(cells) for cells in arrow.columns])
     matrix = _matrix(frame)
     check_shape(*matrix.shape)
-    return Table(numbered_names(matrix.shape[1]), [_from_array(cells) for cells in matrix.T])
+    return RawTable(numbered_names(matrix.shape[1]), [_from_array(cells) for cells in matrix.T])
 
 
 def read_labels(labels: Any) -> tuple[str | None, Column]:
@@ -46,13 +46,13 @@ def read_labels(labels: Any) -> tuple[str | None, Column]:
     return name, _from_array(cells.ravel(), "text")
 
 
-def typed_table(written_names: Iterable[object], columns: list[Column]) -> Table:
+def typed_table(written_names: Iterable[object], columns: list[Column]) -> RawTable:
     names, notices = distinct_names(written_names)
-    words = [column for column in columns if isinstance(column, Words)]
-    if len(words) == len(columns) and any(map(_holds_measurements, words)):
+    text_columns = [column for column in columns if isinstance(column, TextColumn)]
+    if len(text_columns) == len(columns) and any(map(_holds_measurements, text_columns)):
         # Everything was loaded as text, so the type says nothing about any one column.
-        columns = [replace(column, declared=None) if column.declared == "text" else column for column in words]
-    return Table(names, columns, notices=notices)
+        columns = [replace(column, declared=None) if column.declared == "text" else column for column in text_columns]
+    return RawTable(names, columns, notices=notices)
 
 
 def from_arrow(cells: pa.ChunkedArray) -> Column:
@@ -60,16 +60,16 @@ def from_arrow(cells: pa.ChunkedArray) -> Column:
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
         return cells.to_numpy()
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return cells.to_numpy().astype(MOMENT)
+        return cells.to_numpy().astype(DATETIME)
     if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind):
-        return Words.from_cells(cells.cast(pa.large_string()), "text")
+        return TextColumn.from_cells(cells.cast(pa.large_string()), "text")
     if pa.types.is_dictionary(kind):
-        return _from_objects(pd.Series(flags(pc.cast(cells, kind.value_type))), "category")
+        return _from_objects(pd.Series(as_numpy(pc.cast(cells, kind.value_type))), "category")
     return _from_pandas(cells.to_pandas(), "text")
 
 
-def _holds_measurements(words: Words) -> bool:
-    probe = words.texts[:21].to_pylist()
+def _holds_measurements(text_column: TextColumn) -> bool:
+    probe = text_column.texts[:21].to_pylist()
     return len(probe) > 20 and all(map(is_plain_number, probe)) and any("." in text for text in probe)
 
 
@@ -112,13 +112,13 @@ def _from_pandas(series: pd.Series, declared: Declared) -> Column:
     if isinstance(dtype, pd.CategoricalDtype):
         return _from_objects(series, "category")
     if isinstance(dtype, pd.StringDtype):
-        return Words.from_cells(pa.chunked_array(pa.array(series)), declared)
+        return TextColumn.from_cells(pa.chunked_array(pa.array(series)), declared)
     if dtype.kind in "fiu" and isinstance(dtype, np.dtype):
         return series.to_numpy()
     if dtype.kind in "iu" and not series.hasnans:
         return np.asarray(series.to_numpy(dtype=f"{dtype.kind}8"))
     if dtype.kind == "M":
-        return pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy(dtype=MOMENT)
+        return pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy(dtype=DATETIME)
     if dtype.kind == "m":
         return series.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
     if dtype.kind in "fiu" or pd.api.types.infer_dtype(series) in _NUMBER_OBJECTS:
@@ -126,7 +126,7 @@ def _from_pandas(series: pd.Series, declared: Declared) -> Column:
     return _from_objects(series, declared)
 
 
-def _from_objects(series: pd.Series, declared: Declared) -> Words:
+def _from_objects(series: pd.Series, declared: Declared) -> TextColumn:
     try:
         codes, distinct = pd.factorize(series)
     except (TypeError, NotImplementedError):  # cells that hold lists or dicts
@@ -136,4 +136,4 @@ def _from_objects(series: pd.Series, declared: Declared) -> Words:
         declared = None
     encoded = (value if isinstance(value, bytes) else str(value).encode(errors="replace") for value in originals)
     texts = [value.decode(errors="replace") for value in encoded]
-    return Words.from_texts(codes, pa.array(texts, pa.string()), declared, originals)
+    return TextColumn.from_texts(codes, pa.array(texts, pa.string()), declared, originals)

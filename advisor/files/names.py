@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from advisor.errors import InputError
-from advisor.tables.dataset import Notice
-from advisor.tables.notices import listed_names, quoted
+from advisor.files.notices import Notice
+from advisor.text import listed_names, quoted
 
 NAMELESS = "Unnamed: "  # as pandas writes it, so that a frame read by pandas has the same names
 

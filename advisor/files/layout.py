@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from advisor.errors import InputError
-from advisor.tables.dataset import Notice
-from advisor.tables.dates import looks_like_date
-from advisor.tables.gaps import NUMBER_GAPS
-from advisor.tables.limits import MAX_LINE_BYTES, check_shape
-from advisor.tables.names import numbered_names
-from advisor.tables.notices import counted
-from advisor.tables.numerals import looks_like_number
-from advisor.tables.text_files import open_text
+from advisor.files.dates import looks_like_date
+from advisor.files.limits import MAX_LINE_BYTES, check_shape
+from advisor.files.missing import MISSING_NUMBERS
+from advisor.files.names import numbered_names
+from advisor.files.notices import Notice
+from advisor.files.numerals import looks_like_number
+from advisor.files.text_files import open_text
+from advisor.text import counted
 
 SEPARATORS = "\t;|,"  # a tie goes to the earlier, since commas also occur inside numbers
 HEAD_LINES = 120
@@ -144,7 +144,7 @@ class _Head:
         self.value_columns: list[int] = []
         self.level_columns: dict[int, Counter[str]] = {}
         for index in {*range(width)[:JUDGED_COLUMNS], *range(width)[-JUDGED_COLUMNS:]}:
-            cells = [row[index] for row in body if row[index].lower() not in NUMBER_GAPS]
+            cells = [row[index] for row in body if row[index].lower() not in MISSING_NUMBERS]
             if 2 * sum(map(_is_value, cells)) > len(cells):
                 self.value_columns.append(index)
             elif cells and 2 * len(set(cells)) <= len(cells):
@@ -172,7 +172,7 @@ class _Head:
 
     def _value_cells(self, row: Row) -> list[bool]:
         cells = (row[index] for index in self.value_columns if index < len(row))
-        return [_is_value(cell) for cell in cells if cell.lower() not in NUMBER_GAPS]
+        return [_is_value(cell) for cell in cells if cell.lower() not in MISSING_NUMBERS]
 
     def _new_levels(self, row: Row) -> list[bool]:
         columns = (index for index in self.level_columns if index < len(row) and row[index])
