@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -45,7 +46,19 @@ def read_parquet(path: Path) -> RawTable:
         check_bytes(sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups)))
         saved_index = (schema.pandas_metadata or {}).get("index_columns", [])
         names = {index: name for index, name in enumerate(schema.names) if name not in saved_index}
-        return typed_table(names.values(), [from_arrow(file.reader.read_column(index)) for index in names])
+        table = typed_table(names.values(), [from_arrow(file.reader.read_column(index)) for index in names])
+        levels = [level for saved in saved_index if (level := _named_level(file, saved)) is not None]
+        return replace(table, index=pd.MultiIndex.from_arrays(levels) if levels else None)
+
+
+def _named_level(file: Any, saved: str | dict[str, Any]) -> pd.Index | None:
+    """pandas saves a level of its index as a column or, if it is a range, as the range's bounds."""
+    if isinstance(saved, dict):
+        level = pd.RangeIndex(saved["start"], saved["stop"], saved["step"], name=saved["name"])
+        return level if level.name is not None and len(level) == file.metadata.num_rows else None
+    if saved.startswith("__index_level_") or saved not in file.schema_arrow.names:
+        return None
+    return pd.Index(file.reader.read_column(file.schema_arrow.names.index(saved)).to_pandas(), name=saved)
 
 
 def read_workbook(path: Path, scratch: Path) -> RawTable:

@@ -25,7 +25,8 @@ def read_frame(frame: Any) -> RawTable:
     if isinstance(frame, dict) or (isinstance(frame, list | tuple) and frame and isinstance(frame[0], dict)):
         frame = _records(frame)
     if isinstance(frame, pd.DataFrame):
-        return typed_table(frame.columns, [_from_pandas(series, "text") for _, series in frame.items()])
+        table = typed_table(frame.columns, [_from_pandas(series, "text") for _, series in frame.items()])
+        return replace(table, index=frame.index)
     if len(shape) == 2 and hasattr(frame, "__arrow_c_stream__"):
         arrow = frame.to_arrow() if hasattr(frame, "to_arrow") else pa.table(frame)
         return typed_table(arrow.column_names, [from_arrow(cells) for cells in arrow.columns])
@@ -34,15 +35,15 @@ def read_frame(frame: Any) -> RawTable:
     return RawTable(numbered_names(matrix.shape[1]), [_from_array(cells) for cells in matrix.T])
 
 
-def read_labels(labels: Any) -> tuple[str | None, Column]:
-    """The `y` that goes with an `X`, and its name if it has one."""
-    name = getattr(labels, "name", None)
+def read_values(values: Any, noun: str) -> tuple[str | None, Column]:
+    """One value per row, such as the `y` that goes with an `X`, and their name if they have one."""
+    name = getattr(values, "name", None)
     name = name if isinstance(name, str) and name else None
-    if isinstance(labels, pd.Series):
-        return name, _from_pandas(labels, "text")
-    cells = np.asarray(labels, dtype=object if isinstance(labels, list | tuple) else None)
+    if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return name, _from_pandas(pd.Series(values), "text")
+    cells = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
     if cells.ndim == 0 or cells.size != len(cells):
-        raise InputError("bad_labels", f"The labels have shape {cells.shape}. Give one label for each row.")
+        raise InputError(f"bad_{noun}s", f"The {noun}s have shape {cells.shape}. Give one {noun} for each row.")
     return name, _from_array(cells.ravel(), "text")
 
 
@@ -104,7 +105,9 @@ def _matrix(rows: Any) -> np.ndarray:
 
 
 def _from_array(cells: np.ndarray, declared: Declared = None) -> Column:
-    return cells if cells.dtype.kind in "fiu" else _from_pandas(pd.Series(cells.astype(object, copy=False)), declared)
+    if cells.dtype.kind in "fiu":
+        return cells
+    return _from_pandas(pd.Series(cells if cells.dtype.kind in "mM" else cells.astype(object, copy=False)), declared)
 
 
 def _from_pandas(series: pd.Series, declared: Declared) -> Column:

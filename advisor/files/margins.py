@@ -35,7 +35,8 @@ def without_margins(table: RawTable) -> RawTable:
             break
         keep[row] = False
         notices += (Notice("totals_skipped", f"Skipped the {quoted(word)} row below the table."),)
-    return replace(table, names=[table.names[index] for index in used], columns=_rows(columns, keep), notices=notices)
+    names, source_rows = [table.names[index] for index in used], None if keep.all() else np.flatnonzero(keep)
+    return replace(table, names=names, columns=_rows(columns, keep), notices=notices, source_rows=source_rows)
 
 
 def _totals_word(columns: list[TextColumn], row: int) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -68,6 +69,8 @@ class RawTable:
     columns: Sequence[Column]
     decimal_mark: str | None = None  # what the file's unambiguous numbers use, if it has any
     notices: tuple[Notice, ...] = ()
+    index: pd.Index | None = None  # a frame's, or the named levels that a Parquet file saved
+    source_rows: np.ndarray | None = None  # each row's position in the file, where blank ones were left out
 
     @property
     def n_rows(self) -> int:

@@ -2,7 +2,7 @@
 
 from advisor.files.notices import Notice
 from advisor.tables.checks import rare_class_notice
-from advisor.tables.dataset import Dataset, TableOptions
+from advisor.tables.dataset import Dataset, TableOptions, TaskName
 from advisor.tables.encoding import Encoder, Role
 from advisor.tables.load import load_dataset
 from advisor.tables.preview import ColumnPreview, TablePreview, preview_table
@@ -15,6 +15,7 @@ __all__ = [
     "Role",
     "TableOptions",
     "TablePreview",
+    "TaskName",
     "load_dataset",
     "preview_table",
     "rare_class_notice",

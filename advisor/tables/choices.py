@@ -1,12 +1,13 @@
 """Matches the user's options to the table's columns, and picks the target if none is given."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 from advisor.errors import InputError
 from advisor.files.names import NameFinder
 from advisor.files.notices import Notice
 from advisor.files.table import RawTable, filled
-from advisor.tables.dataset import TableOptions
+from advisor.tables.dataset import TableOptions, TaskName
 from advisor.tables.encoding import Role
 from advisor.text import quoted
 
@@ -19,10 +20,14 @@ class Choices:
     stated: dict[str, Role]
     group: str | None
     time: str | None
+    weight: str | None
     notices: tuple[Notice, ...]
 
 
 def resolve_options(table: RawTable, options: TableOptions) -> Choices:
+    """Values that the options gave must have become columns by now."""
+    if options.task not in (None, *get_args(TaskName)):
+        raise InputError("unknown_task", f"--task is {quoted(str(options.task))}. Give classification or regression.")
     if not table.n_rows:
         raise InputError("no_rows", "The table has no rows of data, at most a header. Check that the export finished.")
     if len(table.names) < 2:
@@ -32,8 +37,9 @@ def resolve_options(table: RawTable, options: TableOptions) -> Choices:
             "separated by commas, semicolons or tabs, with no quotes around whole lines.",
         )
     finder = NameFinder(table.names)
-    group = None if options.group is None else finder.find(options.group, "--group")
-    time = None if options.time is None else finder.find(options.time, "--time")
+    group = None if options.group is None else finder.find(str(options.group), "--group")
+    time = None if options.time is None else finder.find(str(options.time), "--time")
+    weight = None if options.weight is None else finder.find(str(options.weight), "--weight")
     stated: dict[str, Role] = {}
     given: list[tuple[str, Role, tuple[str, ...]]] = [
         ("--ignore", "ignored", options.ignore),
@@ -46,20 +52,26 @@ def resolve_options(table: RawTable, options: TableOptions) -> Choices:
                 raise InputError(
                     "conflicting_options", f"Column {quoted(name)} is given as {stated[name]} and as {role}. Keep one."
                 )
-    if group is not None:
-        stated[group] = "ignored"
+    stated.update({name: "ignored" for name in (group, weight) if name is not None})
     taken = {time, *(name for name, role in stated.items() if role != "categorical")}
+    notices: tuple[Notice, ...] = ()
     if options.target is None:
         target, how = _guess_target(table, finder, taken)
         message = f"Took {quoted(target)} as the target, {how}. Give --target to choose another."
-        return Choices(target, stated, group, time, (Notice("target_guessed", message, target),))
-    target = finder.find(options.target, "the target")
-    if target in taken:
+        notices = (Notice("target_guessed", message, target),)
+    else:
+        target = finder.find(str(options.target), "the target")
+    if target == time or stated.get(target) == "ignored":
         raise InputError(
             "conflicting_options",
-            f"Column {quoted(target)} is the target, so it can't be in --ignore, --numeric, --group or --time.",
+            f"Column {quoted(target)} is the target, so it can't be in --ignore, --group, --time or --weight.",
         )
-    return Choices(target, stated, group, time, ())
+    if (options.task, stated.get(target)) in (("regression", "categorical"), ("classification", "numeric")):
+        raise InputError(
+            "conflicting_options",
+            f"The target {quoted(target)} is given as {stated[target]}, but the task is {options.task}. Keep one.",
+        )
+    return Choices(target, stated, group, time, weight, notices)
 
 
 def _guess_target(table: RawTable, finder: NameFinder, taken: set[str | None]) -> tuple[str, str]:

@@ -3,15 +3,21 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from advisor.files.notices import Notice
 from advisor.tables.encoding import Encoder, Role
 
 MIN_CLASS_ROWS = 5
+_PER_ROW = ("values", "labels", "groups", "times", "weights", "source_rows")
 
 
+TaskName = Literal["classification", "regression"]
+NameOrValues = str | ArrayLike | None  # a column, a level of the index, or one value per row
 Names = str | Iterable[str] | None
 
 
@@ -23,16 +29,25 @@ def as_names(names: Names) -> tuple[str, ...]:
 class TableOptions:
     """What the user says about a table. Each entry overrules a guess."""
 
-    target: str | None = None
+    target: NameOrValues = None
+    task: TaskName | None = "classification"  # None: guess from the target
     ignore: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
-    group: str | None = None
-    time: str | None = None
+    group: NameOrValues = None
+    time: NameOrValues = None
+    weight: NameOrValues = None
 
     @classmethod
     def of(
-        cls, target: str | None, ignore: Names, categorical: Names, numeric: Names, group: str | None, time: str | None
+        cls,
+        target: NameOrValues,
+        ignore: Names,
+        categorical: Names,
+        numeric: Names,
+        group: NameOrValues,
+        time: NameOrValues,
+        **others: Any,
     ) -> "TableOptions":
         """From the looser forms that callers give: one name, several, or none."""
         return cls(
@@ -42,6 +57,7 @@ class TableOptions:
             numeric=as_names(numeric),
             group=group,
             time=time,
+            **others,
         )
 
 
@@ -49,14 +65,17 @@ class TableOptions:
 class Dataset:
     values: np.ndarray  # float64, rows x features; NaN is a gap; a category holds its level's rank in sorted order
     categorical: np.ndarray  # one bool per feature
-    labels: np.ndarray  # one index into class_names per row
+    labels: np.ndarray  # per row, an index into class_names, or in regression a float64 in the user's units
     class_names: tuple[str, ...]
     feature_names: tuple[str, ...]
     target: str
+    task: TaskName = "classification"
     roles: dict[str, Role] = field(default_factory=dict)
     rows_dropped: int = 0
     groups: np.ndarray | None = None  # one integer per row, where rows must stay together
     times: np.ndarray | None = None  # one number per row, where later rows are to be predicted from earlier
+    weights: np.ndarray | None = None  # one per row: finite, not negative, and not all zero
+    source_rows: np.ndarray | None = None  # each row's position in the user's table
     notices: tuple[Notice, ...] = ()
     class_values: tuple[object, ...] = ()  # each class as the user's table has it, for giving predictions back
     ignored: dict[str, str] = field(default_factory=dict)  # why a column is ignored, unless the user said so
@@ -68,23 +87,31 @@ class Dataset:
 
     @property
     def class_counts(self) -> np.ndarray:
+        if self.task == "regression":
+            return np.zeros(0, dtype=np.intp)
         return np.bincount(self.labels, minlength=len(self.class_names))
 
     def content_hash(self) -> str:
         """The dataset's identity in the knowledge base. Names and the file format play no part."""
         digest = hashlib.sha256(str(self.values.shape).encode())
         digest.update(self.categorical.astype(np.uint8).tobytes())
-        digest.update(self.labels.astype("<i8").tobytes())
+        if self.task == "regression":
+            digest.update(b"amounts" + _float_bytes(self.labels))
+        else:
+            digest.update(self.labels.astype("<i8").tobytes())
         for column in self.values.T:
-            # NaN and zero each have several bit patterns.
-            digest.update(np.where(np.isnan(column), np.inf, column + 0.0).astype("<f8").tobytes())
+            digest.update(_float_bytes(column))
+        groups = None if self.groups is None else pd.factorize(self.groups)[0]
+        for tag, per_row in ((b"groups", groups), (b"times", self.times), (b"weights", self.weights)):
+            if per_row is not None:
+                digest.update(tag + _float_bytes(per_row))
         return digest.hexdigest()[:20]
 
     def take(self, rows: np.ndarray) -> "Dataset":
-        return replace(
-            self,
-            values=self.values[rows],
-            labels=self.labels[rows],
-            groups=None if self.groups is None else self.groups[rows],
-            times=None if self.times is None else self.times[rows],
-        )
+        per_row = {name: getattr(self, name) for name in _PER_ROW}
+        return replace(self, **{name: array[rows] for name, array in per_row.items() if array is not None})
+
+
+def _float_bytes(numbers: np.ndarray) -> bytes:
+    # NaN and zero each have several bit patterns.
+    return np.where(np.isnan(numbers), np.inf, numbers + 0.0).astype("<f8").tobytes()

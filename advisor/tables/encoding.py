@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from advisor.files.dates import DATE_PARTS, DATETIME, date_part, parse_dates
+from advisor.files.durations import DurationFormat
 from advisor.files.missing import MISSING_LEVELS, without_missing
 from advisor.files.names import NameFinder, numbered_names
 from advisor.files.numerals import NumberFormat
@@ -22,7 +23,7 @@ HUGE = 1e18  # its square still fits a 32-bit float
 @dataclass(frozen=True)
 class NumberEncoding:
     role: ClassVar[Role] = "numeric"
-    format: NumberFormat = NumberFormat()  # noqa: RUF009 (it is frozen)
+    format: NumberFormat | DurationFormat = NumberFormat()  # noqa: RUF009 (it is frozen)
     logarithmic: bool = False
     negligible: float = 0.0  # smaller magnitudes count as zero
 
@@ -105,7 +106,7 @@ class Encoder:
         return self.names if nameless and width == len(self.names) else table.names
 
 
-def as_numbers(column: Column, number_format: NumberFormat) -> np.ndarray:
+def as_numbers(column: Column, number_format: NumberFormat | DurationFormat) -> np.ndarray:
     """Floats, with NaN for gaps and infinities. The result may be the caller's own array."""
     if isinstance(column, TextColumn):
         numbers = column.spread(number_format.parse(column.texts), np.nan)

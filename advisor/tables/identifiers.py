@@ -18,22 +18,25 @@ _JOINED_ID = re.compile(rf"({_ENTITIES}|row|record|order|case|sample|passenger|[
 _CODE = r"^[A-Za-z]{1,6}[-_ ]?\d{3,}$|^[0-9a-fA-F-]{16,}$"
 
 
-def counts_rows(column: Column) -> bool:
-    if isinstance(column, TextColumn) or column.dtype.kind == "M" or len(column) < MIN_DISTINCT:
-        return False
-    return float(column[-1]) - float(column[0]) == len(column) - 1 and bool((column[1:] == column[:-1] + 1).all())
+def runs_one_way(numbers: np.ndarray) -> bool:
+    return bool((numbers[1:] >= numbers[:-1]).all() or (numbers[1:] <= numbers[:-1]).all())
 
 
 def numbers_identify_rows(name: str, numbers: np.ndarray) -> bool:
-    """Being unique is not enough, as prices and incomes often are: it takes a telling name or a running count."""
+    """Being unique is not enough, as prices and incomes often are: it takes a telling name or a serial order."""
     is_saved_index = name == f"{NAMELESS}0"
-    if not (is_saved_index or _has_id_name(name)):
-        return counts_rows(numbers)
+    has_id_name = is_saved_index or _has_id_name(name)
+    start = numbers[:MIN_DISTINCT]
+    if not (has_id_name or runs_one_way(start[~np.isnan(start)])):
+        return False
     known = numbers[~np.isnan(numbers)]
     if not (known == np.floor(known)).all():
         return False
+    nearly_all = max(NEARLY_ALL * len(known), MIN_DISTINCT)
+    if not has_id_name:
+        return runs_one_way(known) and int(np.count_nonzero(np.diff(known))) + 1 >= max(nearly_all, len(numbers) / 2)
     too_long_to_count = known.min() > 2**53  # as floats, neighbouring ids are equal
-    return is_saved_index or too_long_to_count or len(np.unique(known)) >= max(NEARLY_ALL * len(known), MIN_DISTINCT)
+    return is_saved_index or too_long_to_count or len(np.unique(known)) >= nearly_all
 
 
 def reason_against_text(words: TextColumn) -> str:
@@ -58,6 +61,12 @@ def looks_like_repeated_id(name: str, column: Column) -> bool:
         distinct = np.unique(column[np.isfinite(column)])
         n_distinct = len(distinct) if (distinct == np.floor(distinct)).all() else 0
     return MIN_DISTINCT // 2 <= n_distinct < len(column)
+
+
+def names_an_id(name: str) -> bool:
+    """Stricter than the test for a row's identifier, since a repeated "code" or "index" is often a feature."""
+    words = name_words(name)
+    return _has_entity_name(name) or (_has_id_name(name) and words[-1].endswith("id"))
 
 
 def _has_id_name(name: str) -> bool:

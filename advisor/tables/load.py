@@ -7,18 +7,20 @@ from typing import Any
 import numpy as np
 
 from advisor.errors import InputError
-from advisor.files.frames import read_labels
 from advisor.files.notices import Notice, one_per_code
+from advisor.files.numerals import NumberFormat
 from advisor.files.sources import read_table
-from advisor.files.table import RawTable
+from advisor.files.table import TextColumn
 from advisor.tables.checks import leak_notices, repeated_rows_notices
 from advisor.tables.choices import resolve_options
 from advisor.tables.dataset import Dataset, TableOptions
-from advisor.tables.encoding import Encoder
+from advisor.tables.encoding import Encoder, as_numbers
+from advisor.tables.entities import Key, find_entity_column
+from advisor.tables.given_values import with_given_values
 from advisor.tables.identifiers import looks_like_repeated_id
 from advisor.tables.roles import Reading, read_columns
-from advisor.tables.splitting import group_codes, time_values
-from advisor.tables.target import find_classes
+from advisor.tables.splitting import group_codes, row_weights, time_values
+from advisor.tables.target import read_target
 from advisor.text import listed_names, quoted
 
 
@@ -27,63 +29,112 @@ def load_dataset(table: Any, options: TableOptions, labels: Any = None) -> Datas
 
     `labels` stands in for a target column. Input that can't be used raises InputError.
     """
-    raw = read_table(table)
     if labels is not None:
-        raw, options = _with_labels(raw, options, labels)
+        if options.target is not None:
+            raise InputError("conflicting_options", "Both labels and a target column were given. Give one of them.")
+        if np.isscalar(labels):
+            raise InputError("bad_labels", "The labels are a single value. Give one label for each row.")
+        options = replace(options, target=labels)
+    raw = read_table(table)
+    own_names = set(raw.names)
+    raw, options = with_given_values(raw, options)
     choices = resolve_options(raw, options)
     columns = dict(zip(raw.names, raw.columns, strict=True))
     raw = replace(raw, columns=())  # from here on, each column is freed as soon as it has served
     times, time_notices = None, tuple[Notice, ...]()
     if choices.time is not None:
         times, time_notices = time_values(choices.time, columns[choices.time], raw.decimal_mark)
-    dated = None if times is None else ~np.isnan(times)
-    classes = find_classes(choices.target, columns.pop(choices.target), dated, choices.target in choices.stated)
-    groups = None if choices.group is None else group_codes(choices.group, columns[choices.group][classes.usable])
-    readings = read_columns(columns, raw.decimal_mark, choices.stated, classes.usable)
-    encoder = _encoder(readings)
-    used = (reading.column for reading in readings.values() if reading.column is not None)
-    dataset = Dataset(
-        values=encoder.encode(used, len(classes.labels)),
-        categorical=encoder.categorical,
-        labels=classes.labels,
-        class_names=classes.names,
-        class_values=classes.values,
-        feature_names=encoder.feature_names,
-        target=choices.target,
-        roles={name: reading.role for name, reading in readings.items()},
-        ignored={name: reading.reason for name, reading in readings.items() if reading.reason},
-        rows_dropped=len(classes.usable) - len(classes.labels),
-        groups=groups,
-        times=None if times is None else times[classes.usable],
-        encoder=encoder,
+    target = read_target(
+        choices.target,
+        columns.pop(choices.target),
+        task=options.task,
+        stated=choices.stated.get(choices.target),
+        dated=None if times is None else ~np.isnan(times),
+        decimal_mark=raw.decimal_mark,
     )
-    sources = [name for name, how in encoder.encodings.items() for _ in how.feature_names(name)]
+    usable = target.usable
+    groups = None if choices.group is None else group_codes(choices.group, columns[choices.group][usable])
+    weights, weight_notices = None, tuple[Notice, ...]()
+    if choices.weight is not None:
+        weights, weight_notices = row_weights(choices.weight, columns[choices.weight][usable], raw.decimal_mark)
+    columns = {name: column for name, column in columns.items() if name in own_names}
+    readings = read_columns(columns, raw.decimal_mark, choices.stated, usable, choices.time)
+    dataset = Dataset(
+        **_features(readings, len(target.values)),
+        labels=target.values,
+        class_names=target.class_names,
+        class_values=target.class_values,
+        target=choices.target,
+        task=target.task,
+        rows_dropped=len(usable) - len(target.values),
+        groups=groups,
+        times=None if times is None else times[usable],
+        weights=weights,
+        source_rows=np.flatnonzero(usable) if raw.source_rows is None else raw.source_rows[usable],
+    )
+    group_notices: list[Notice] = []
+    if groups is None:
+        dataset, group_notices = _with_found_group(dataset, readings, {*choices.stated, choices.time})
     notices = [
         *choices.notices,
-        *leak_notices(dataset, sources),
-        *classes.notices,
-        *(_group_notices(readings) if groups is None else ()),
+        *leak_notices(dataset, _feature_sources(readings)),
+        *target.notices,
+        *group_notices,
         *repeated_rows_notices(dataset),
         *_ignored_notices(readings),
         *time_notices,
+        *weight_notices,
         *(notice for name, reading in readings.items() if name != choices.time for notice in reading.notices),
         *raw.notices,
     ]
     return replace(dataset, notices=one_per_code(notices))
 
 
-def _with_labels(table: RawTable, options: TableOptions, labels: Any) -> tuple[RawTable, TableOptions]:
-    if options.target is not None:
-        raise InputError("conflicting_options", "Both labels and a target column were given. Give one of them.")
-    name, column = read_labels(labels)
-    if len(column) != table.n_rows:
-        raise InputError(
-            "bad_labels", f"There are {len(column):,} labels for {table.n_rows:,} rows. Give one label for each row."
-        )
-    name = name or "y"
-    while name in table.names:
-        name += "_"
-    return replace(table, names=[*table.names, name], columns=[*table.columns, column]), replace(options, target=name)
+def _features(readings: dict[str, Reading], n_rows: int) -> dict[str, Any]:
+    """The fields of a Dataset that follow from how its columns are read."""
+    encoder = _encoder(readings)
+    used = (reading.column for reading in readings.values() if reading.encoding and reading.column is not None)
+    return {
+        "values": encoder.encode(used, n_rows),
+        "categorical": encoder.categorical,
+        "feature_names": encoder.feature_names,
+        "roles": {name: reading.role for name, reading in readings.items()},
+        "ignored": {name: reading.reason for name, reading in readings.items() if reading.reason},
+        "encoder": encoder,
+    }
+
+
+def _feature_sources(readings: dict[str, Reading]) -> list[str]:
+    return [name for name, how in readings.items() if how.encoding for _ in how.encoding.feature_names(name)]
+
+
+def _with_found_group(
+    dataset: Dataset, readings: dict[str, Reading], spoken_for: set[str | None]
+) -> tuple[Dataset, list[Notice]]:
+    """A column that is found to be the group is marked as ignored in `readings`."""
+    sources = _feature_sources(readings)
+    first_feature = {name: place for place, name in reversed(list(enumerate(sources)))}
+    keys = {}
+    for name, reading in readings.items():
+        if name in spoken_for or reading.column is None or first_feature.keys() == {name}:
+            continue
+        if name in first_feature:
+            keys[name] = Key(dataset.values[:, first_feature[name]], ordered=reading.role != "categorical")
+        elif isinstance(reading.column, TextColumn):
+            keys[name] = Key(reading.column.spread(np.arange(len(reading.column.texts), dtype=float), np.nan), False)
+        else:
+            keys[name] = Key(as_numbers(reading.column, NumberFormat()), ordered=True)
+    if (entity := find_entity_column(dataset, keys)) is None:
+        return dataset, _possible_group_notices(readings)
+    groups = group_codes(entity, keys[entity].values)
+    readings[entity] = Reading()
+    message = (
+        f"The label hardly varies among rows with the same {quoted(entity)}, so that column was taken as the group: "
+        "it is no feature, and the scores are for values of it that the model has not seen. "
+        "To use it as a feature, give it in --categorical or --numeric."
+    )
+    dataset = replace(dataset, **_features(readings, dataset.n_rows), groups=groups)
+    return dataset, [Notice("group_found", message, entity)]
 
 
 def _encoder(readings: dict[str, Reading]) -> Encoder:
@@ -115,10 +166,10 @@ def _ignored_notices(readings: dict[str, Reading]) -> list[Notice]:
     return [Notice("ignored_columns", f"Ignored {_ignored_by_reason(readings)}.{fix}", column)]
 
 
-def _group_notices(readings: dict[str, Reading]) -> list[Notice]:
+def _possible_group_notices(readings: dict[str, Reading]) -> list[Notice]:
     advice = "looks like an id that several rows share. If so, give it as --group, or the scores will be too high."
     return [
         Notice("possible_group", f"Column {quoted(name)} {advice}", name)
         for name, reading in readings.items()
-        if reading.column is not None and looks_like_repeated_id(name, reading.column)
+        if reading.encoding and reading.column is not None and looks_like_repeated_id(name, reading.column)
     ]

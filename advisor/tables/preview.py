@@ -8,6 +8,7 @@ from advisor.files.table import Column, as_text, filled
 from advisor.tables.choices import resolve_options
 from advisor.tables.dataset import TableOptions
 from advisor.tables.encoding import Role
+from advisor.tables.given_values import with_given_values
 from advisor.tables.roles import read_columns
 
 N_EXAMPLES = 3
@@ -32,11 +33,11 @@ class TablePreview:
 
 def preview_table(table: Any, options: TableOptions) -> TablePreview:
     """The target is not checked and no row is dropped, so this works where load_dataset would refuse the target."""
-    raw = read_table(table)
+    raw, options = with_given_values(read_table(table), options)
     choices = resolve_options(raw, options)
     columns = dict(zip(raw.names, raw.columns, strict=True))
     examples = {name: _examples(column) for name, column in columns.items()}
-    readings = read_columns(columns, raw.decimal_mark, choices.stated)
+    readings = read_columns(columns, raw.decimal_mark, choices.stated, time=choices.time)
     previews = (ColumnPreview(name, how.role, examples[name], how.reason) for name, how in readings.items())
     return TablePreview(raw.n_rows, choices.target, tuple(previews))
 

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from advisor.errors import InputError
 from advisor.files.dates import DATE_PARTS, date_part, guess_day_first, looks_like_date
+from advisor.files.durations import DurationFormat, guess_duration_format
 from advisor.files.missing import MISSING_NUMBERS, without_missing
 from advisor.files.notices import Notice
 from advisor.files.numerals import NumberFormat, guess_number_format
@@ -23,7 +24,7 @@ from advisor.tables.encoding import (
     as_datetimes,
     as_numbers,
 )
-from advisor.tables.identifiers import counts_rows, numbers_identify_rows, reason_against_text
+from advisor.tables.identifiers import numbers_identify_rows, reason_against_text
 from advisor.tables.levels import find_levels
 from advisor.text import counted, quoted
 
@@ -36,7 +37,7 @@ class Reading:
     """How a column is read. Without an encoding it is ignored, for the reason given."""
 
     encoding: Encoding | None = None
-    column: Column | None = None  # parsed already, so that encoding need not parse it again
+    column: Column | None = None  # parsed already, so that it need not be parsed again
     reason: str = ""
     notices: tuple[Notice, ...] = ()
 
@@ -45,20 +46,50 @@ class Reading:
         return self.encoding.role if self.encoding else "ignored"
 
 
+@dataclass(frozen=True)
+class _ParsedNumbers:
+    format: NumberFormat | DurationFormat
+    numbers: np.ndarray
+    share_read: float  # of the cells that are filled
+    n_distinct: int
+    notices: tuple[Notice, ...]
+
+
 def read_columns(
-    columns: dict[str, Column], decimal_mark: str | None, stated: dict[str, Role], usable: np.ndarray | None = None
+    columns: dict[str, Column],
+    decimal_mark: str | None,
+    stated: dict[str, Role],
+    usable: np.ndarray | None = None,
+    time: str | None = None,
 ) -> dict[str, Reading]:
     """Judge each column by its usable rows. Empties `columns`, so that a large table is never held twice."""
     readings = {}
-    drops_rows = usable is not None and not usable.all()
+    rows = None if usable is None or usable.all() else usable
     for name in list(columns):
         column = columns.pop(name)
-        if name not in stated and counts_rows(column):  # judged before dropped rows leave holes in the count
-            readings[name] = Reading(reason="identifier")
-        else:
-            column = column[usable] if usable is not None and drops_rows else column
-            readings[name] = read_column(name, column, decimal_mark, stated.get(name))
+        reading = read_column(name, column if rows is None else column[rows], decimal_mark, stated.get(name))
+        if name not in stated and name != time and _identifies_rows(name, reading):
+            reading = Reading(column=reading.column, reason="identifier")
+        readings[name] = reading
     return readings
+
+
+def _identifies_rows(name: str, reading: Reading) -> bool:
+    if not isinstance(reading.encoding, NumberEncoding) or isinstance(reading.encoding.format, DurationFormat):
+        return False
+    assert reading.column is not None
+    return numbers_identify_rows(name, as_numbers(reading.column, NumberFormat()))
+
+
+def read_numbers(name: str, column: Column, decimal_mark: str | None) -> tuple[np.ndarray | None, tuple[Notice, ...]]:
+    """A column that is no feature, as floats with NaN for gaps. None if it is mostly something else."""
+    if not isinstance(column, TextColumn):
+        return None if column.dtype.kind == "M" else as_numbers(column, NumberFormat()), ()
+    cells = without_missing(column, MISSING_NUMBERS)
+    parsed = _parse_numbers(name, cells, decimal_mark) if len(cells.texts) else None
+    if parsed is None or parsed.share_read <= 0.5:
+        return None, ()
+    return as_numbers(parsed.numbers, NumberFormat()), parsed.notices
 
 
 def read_column(name: str, column: Column, decimal_mark: str | None, stated: Role | None = None) -> Reading:
@@ -70,7 +101,7 @@ def read_column(name: str, column: Column, decimal_mark: str | None, stated: Rol
     if not isinstance(column, TextColumn):
         if column.dtype.kind == "M" and not stated:
             return _dates(column, day_first=True)
-        return _numbers(name, column, NumberFormat(decimal_mark or "."), stated)
+        return _numbers(name, column, NumberFormat(decimal_mark or "."))
     if (stated or column.declared != "category") and (reading := _parsed(name, column, decimal_mark, stated)):
         return reading
     if stated:
@@ -79,7 +110,7 @@ def read_column(name: str, column: Column, decimal_mark: str | None, stated: Rol
         )
     cells = as_categories(column)
     if reason := reason_against_text(cells):
-        return Reading(reason=reason)
+        return Reading(column=cells, reason=reason)
     reading = _category(cells)
     if column.declared == "text" and len(cells.texts) > FEW_LEVELS and _all_match(cells, r"^-?[1-9]\d*$|^0$"):
         message = (
@@ -117,17 +148,24 @@ def _all_match(cells: TextColumn, pattern: str) -> bool:
 
 
 def _written_numbers(name: str, cells: TextColumn, decimal_mark: str | None, stated: Role | None) -> Reading | None:
-    guess = guess_number_format(cells.texts, decimal_mark)
+    if (parsed := _parse_numbers(name, cells, decimal_mark)) is None:
+        return None
+    share, n_distinct = parsed.share_read, parsed.n_distinct
+    # A few numbers among words are levels, like sizes 8, 10 and XL. Many are measurements with notes.
+    is_numeric = share == 1 or (share >= READABLE_SHARE and n_distinct > 10) or (share >= 0.5 and n_distinct > 30)
+    if not (is_numeric or (stated and n_distinct)):
+        return None
+    return _with_notices(_numbers(name, parsed.numbers, parsed.format), parsed.notices)
+
+
+def _parse_numbers(name: str, cells: TextColumn, decimal_mark: str | None) -> _ParsedNumbers | None:
+    durations = guess_duration_format(cells.texts)
+    guess = (durations, None) if durations else guess_number_format(cells.texts, decimal_mark)
     if guess is None:
         return None
     number_format, doubtful = guess
     per_text = number_format.parse(cells.texts)
     unread = np.isnan(per_text)
-    share, n_distinct = _share_read(cells, unread), int((~unread).sum())
-    # A few numbers among words are levels, like sizes 8, 10 and XL. Many are measurements with notes.
-    is_numeric = share == 1 or (share >= READABLE_SHARE and n_distinct > 10) or (share >= 0.5 and n_distinct > 30)
-    if not (is_numeric or (stated and n_distinct)):
-        return None
     notices = _unread_notices(name, cells, unread, "numbers")
     if doubtful:
         message = (
@@ -136,7 +174,8 @@ def _written_numbers(name: str, cells: TextColumn, decimal_mark: str | None, sta
             "and with a decimal point."
         )
         notices += (Notice("ambiguous_numbers", message, name),)
-    return _with_notices(_numbers(name, cells.spread(per_text, np.nan), number_format, stated), notices)
+    numbers = cells.spread(per_text, np.nan)
+    return _ParsedNumbers(number_format, numbers, _share_read(cells, unread), int((~unread).sum()), notices)
 
 
 def _written_dates(name: str, cells: TextColumn, decimal_mark: str | None) -> Reading | None:
@@ -176,12 +215,10 @@ def _unread_notices(name: str, cells: TextColumn, unread: np.ndarray, kind: str)
     return (Notice("unreadable_values", message, name),)
 
 
-def _numbers(name: str, column: np.ndarray, number_format: NumberFormat, stated: Role | None) -> Reading:
+def _numbers(name: str, column: np.ndarray, number_format: NumberFormat | DurationFormat) -> Reading:
     numbers = as_numbers(column, number_format)
     if reason := _reason_against(numbers):
         return Reading(reason=reason)
-    if not stated and numbers_identify_rows(name, numbers):
-        return Reading(reason="identifier")
     magnitudes = np.abs(numbers)
     peak = float(np.fmax.reduce(magnitudes))
     if peak > HUGE:

@@ -1,4 +1,4 @@
-"""The columns that steer the splits: --group and --time."""
+"""The columns that say how rows are split and weighed."""
 
 from dataclasses import replace
 
@@ -11,8 +11,8 @@ from advisor.files.notices import Notice
 from advisor.files.numerals import NumberFormat
 from advisor.files.table import Column, TextColumn, as_numpy
 from advisor.tables.encoding import as_categories, as_numbers
-from advisor.tables.roles import read_column
-from advisor.text import quoted
+from advisor.tables.roles import read_column, read_numbers
+from advisor.text import counted, quoted
 
 
 def group_codes(name: str, column: Column) -> np.ndarray:
@@ -39,10 +39,27 @@ def time_values(name: str, column: Column, decimal_mark: str | None) -> tuple[np
             reading = read_column(name, column, decimal_mark, "numeric")
         except InputError:
             reading = read_column(name, column, decimal_mark, "ignored")
-    if reading.column is None:
+    if reading.encoding is None or reading.column is None:
         raise InputError(
             "bad_time_column",
             f"Column {quoted(name)} can't order the rows. Give --time a column of numbers or of dates like 2024-01-31, "
             "not all the same.",
         )
     return as_numbers(reading.column, NumberFormat()), reading.notices
+
+
+def row_weights(name: str, column: Column, decimal_mark: str | None) -> tuple[np.ndarray, tuple[Notice, ...]]:
+    weights, notices = read_numbers(name, column, decimal_mark)
+    if weights is None:
+        fault = "are not numbers"
+    elif n_missing := int(np.isnan(weights).sum()):
+        fault = f"are missing or not finite in {counted(n_missing, 'row')}"
+    elif n_negative := int((weights < 0).sum()):
+        fault = f"are negative in {counted(n_negative, 'row')}"
+    elif not weights.any():
+        fault = "are all zero"
+    else:
+        return weights.copy(), notices
+    raise InputError(
+        "bad_weights", f"The weights in {quoted(name)} {fault}. Give each row a weight of zero or more, not all zero."
+    )

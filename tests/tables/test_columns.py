@@ -160,3 +160,18 @@ def test_repeated_names_never_collide(frame, load):
 def test_held_out_extremes_fit_a_32_bit_float(cells, with_column):
     values = with_column(cells).values
     assert np.abs(StandardScaler().fit(values[1:]).transform(values)).max() < np.finfo(np.float32).max
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds"),
+    [
+        (["1 days 04:12:09", "-1 days +23:00:00", "2 days, 0:00:01.5"], [101529, -3600, 172801.5]),
+        (["09:30", "23:59:59", "0:05"], [34200, 86399, 300]),
+        (["12:15 AM", "12:15 pm", "1:00 PM"], [900, 44100, 46800]),
+        (["45:10", "1:02:03", "9:00"], [2710, 3723, 540]),
+        (["1h 30m", "PT45S", "2 days 3 hours"], [5400, 45, 183600]),
+    ],
+)
+def test_durations_and_times_of_day_are_seconds(cells, seconds, frame, load):
+    dataset = load(frame.assign(wait=cells * 50).to_csv(index=False))
+    assert dataset.values[:3, -1].tolist() == seconds
