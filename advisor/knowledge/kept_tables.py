@@ -1,7 +1,6 @@
 """The tables that a user has added, kept so that a later feature version can describe them again.
 
-Only numbers are kept: no column name, class name or category's text. Groups and times are left out too, since the
-protocol measures and describes by random splits.
+Only numbers are kept: no column name, class name or category's text.
 """
 
 import io
@@ -16,6 +15,8 @@ from advisor.knowledge.files import replace_file
 from advisor.knowledge.records import DatasetRecord
 from advisor.tables import Dataset
 
+_OPTIONAL = ("groups", "times", "weights")  # the content hash covers these too
+
 
 def _path(home: Path, content_hash: str) -> Path:
     return home / "tables" / f"{content_hash}.npz"
@@ -23,7 +24,8 @@ def _path(home: Path, content_hash: str) -> Path:
 
 def save_table(home: Path, dataset: Dataset) -> None:
     buffer = io.BytesIO()
-    np.savez(buffer, values=dataset.values, categorical=dataset.categorical, labels=dataset.labels)
+    optional = {name: array for name in _OPTIONAL if (array := getattr(dataset, name)) is not None}
+    np.savez(buffer, values=dataset.values, categorical=dataset.categorical, labels=dataset.labels, **optional)
     replace_file(_path(home, dataset.content_hash()), buffer.getvalue())
 
 
@@ -32,6 +34,7 @@ def load_table(home: Path, content_hash: str) -> Dataset:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
             values, categorical, labels = arrays["values"], arrays["categorical"], arrays["labels"]
+            optional = {name: arrays[name] for name in _OPTIONAL if name in arrays}
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise StoreError("table_unreadable", f"Can't read the kept table {path}. Learn its file again.") from error
     return Dataset(
@@ -41,6 +44,7 @@ def load_table(home: Path, content_hash: str) -> Dataset:
         class_names=tuple(map(str, range(labels.max() + 1))),
         feature_names=tuple(map(str, range(values.shape[1]))),
         target="y",
+        **optional,
     )
 
 

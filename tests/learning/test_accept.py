@@ -35,11 +35,11 @@ def test_tables_that_share_rows_are_one_family(knowledge):
     assert accept(knowledge, make_dataset(seed=2), "told", family="shop").family == "shop"
 
 
-def test_kept_table_is_the_same_dataset_without_its_groups(knowledge, home):
+def test_kept_table_is_the_same_dataset_with_its_groups(knowledge, home):
     dataset = load_dataset(make_frame().assign(shop=[*range(30)] * 4), TableOptions(target="y", group="shop"))
     accepted = accept(knowledge, dataset, "grouped")
     kept = load_table(home, accepted.content_hash)
-    assert (kept.content_hash(), kept.groups) == (dataset.content_hash(), None)
+    assert (kept.content_hash(), kept.groups.tolist()) == (dataset.content_hash(), dataset.groups.tolist())
     assert accepted.warnings[-1].code == "random_splits"
 
 
