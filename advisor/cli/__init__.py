@@ -6,6 +6,7 @@ import sys
 import typer
 
 from advisor.cli import advise, collect, evaluate, learn, model, serve, tune
+from advisor.cli.termination import unwinding_on_termination
 from advisor.errors import AdvisorError
 from advisor.text import printable
 
@@ -35,7 +36,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a column's name may be beyond the output's encoding
     try:
-        app(prog_name="advisor")
+        with unwinding_on_termination():
+            app(prog_name="advisor")
     except AdvisorError as error:
         print(printable(error.message), file=sys.stderr)
         sys.exit(2)
