@@ -16,17 +16,29 @@ if TYPE_CHECKING:
 
 
 def run_learning(
-    content_hashes: list[str], algorithms: tuple[str, ...] = (), seconds: float = math.inf, json: bool = False
+    content_hashes: list[str],
+    algorithms: tuple[str, ...] = (),
+    seconds: float = math.inf,
+    json: bool = False,
+    include_rolled_back: bool = False,
 ) -> None:
     import joblib
 
     from advisor.collection.learn import LearnOptions, learn
+    from advisor.collection.privacy import make_store_private
     from advisor.knowledge.base import KnowledgeBase
     from advisor.reports.learning import render_learning
 
-    options = LearnOptions(algorithms=algorithms, time_limit_seconds=seconds, workers=joblib.cpu_count())
+    options = LearnOptions(
+        algorithms=algorithms,
+        time_limit_seconds=seconds,
+        workers=joblib.cpu_count(),
+        include_rolled_back=include_rolled_back,
+    )
+    knowledge = KnowledgeBase.default()
+    make_store_private(knowledge.store.home)
     with progress() as report:
-        learning = learn(KnowledgeBase.default(), content_hashes, options, report)
+        learning = learn(knowledge, content_hashes, options, report)
     if json:
         print(learning.model_dump_json(indent=2, ensure_ascii=True))
     else:
@@ -81,12 +93,22 @@ def learn(
         print(json_format.dumps([each.model_dump(mode="json") for each in accepted], indent=2))
 
 
-def forget(name: Annotated[str, Argument(metavar="NAME", help="As `advisor learn` printed it.")]) -> None:
+def forget(
+    name: Annotated[str, Argument(metavar="NAME|FILE", help="As `advisor learn` printed it, or the file it read.")],
+    target: shared.Target = None,
+    ignore: shared.Ignore = None,
+    categorical: shared.Categorical = None,
+    numeric: shared.Numeric = None,
+    group: shared.Group = None,
+    time: shared.Time = None,
+) -> None:
     """Remove one of your tables, its measurements, and every model that was trained on it."""
     from advisor.collection.forget import forget as forget_dataset
     from advisor.knowledge.base import KnowledgeBase
+    from advisor.tables import TableOptions
 
-    forgotten = forget_dataset(KnowledgeBase.default(), name)
+    options = TableOptions.of(target, ignore, categorical, numeric, group, time)
+    forgotten = forget_dataset(KnowledgeBase.default(), name, file_options=options)
     models = f"Models removed: {forgotten.models_removed}. Model {forgotten.model_version} answers."
     show(printable(f"Forgot {forgotten.name}. {models}"))
     if forgotten.needs_retraining:
@@ -95,7 +117,7 @@ def forget(name: Annotated[str, Argument(metavar="NAME", help="As `advisor learn
 
 
 def rollback() -> None:
-    """Go back to the model that answered before the last promotion. Your datasets stay."""
+    """Go back to the model that answered before the last promotion. Retraining then leaves out what that added."""
     from advisor.collection.forget import roll_back_model
     from advisor.knowledge.base import KnowledgeBase
 

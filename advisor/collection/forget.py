@@ -2,17 +2,16 @@
 
 from pydantic import BaseModel, Field
 
-from advisor.advice.registry import active_model, promoted, roll_back, set_promoted
-from advisor.collection.accept import TABLES_LOCK, name_of_file
+from advisor.advice.registry import active_model, forget_models, promoted, roll_back, rolled_back
+from advisor.collection.accept import TABLES_LOCK
+from advisor.collection.finding import find_dataset
 from advisor.collection.learn import LEARNING_LOCK
 from advisor.collection.learning_jobs import LearningJobs
-from advisor.errors import InputError
+from advisor.collection.privacy import make_store_private
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.files import locked
-from advisor.knowledge.kept_tables import keep_only_tables, own_datasets
-from advisor.knowledge.records import DatasetRecord, DescriptionRecord, Reject
-from advisor.text import listed_names, quoted
-from advisor.trials.measurement import Measurement
+from advisor.knowledge.kept_tables import remove_table
+from advisor.tables import TableOptions
 
 WAIT_SECONDS = 2
 
@@ -24,40 +23,25 @@ class Forgotten(BaseModel):
     needs_retraining: bool = Field(description="Whether that model lacks other datasets of the store.")
 
 
-def _find(own: list[DatasetRecord], name: str) -> list[DatasetRecord]:
-    for spelling in (name, name_of_file(name)):
-        if found := [record for record in own if spelling in (record.provenance.name, record.content_hash)]:
-            return found
-    held = f"It holds {listed_names(record.provenance.name for record in own)}." if own else "It is empty."
-    raise InputError("no_such_dataset", f"Your store has no dataset {quoted(name)}. {held}")
-
-
-def forget(knowledge: KnowledgeBase, name: str) -> Forgotten:
-    """The dataset's record goes last, so that a run which is cut short can be repeated."""
-    store, home = knowledge.store, knowledge.store.home
-    _find(own_datasets(home), name)  # before the locks, so that a mistyped name creates nothing
+def forget(knowledge: KnowledgeBase, name: str, *, file_options: TableOptions | None = None) -> Forgotten:
+    """The dataset's records go last, so that a run which is cut short can be repeated."""
+    home = knowledge.store.home
+    content_hash, _ = find_dataset(home, name, file_options)  # before the locks, so a mistyped name creates nothing
     with locked(home, LEARNING_LOCK, WAIT_SECONDS), locked(home, TABLES_LOCK):
-        own, models = own_datasets(home), promoted(home)
-        records = _find(own, name)
-        gone = {record.content_hash: record.provenance.name for record in records}
-        clean = [model for model in models if gone.keys().isdisjoint(model.learned)]
-        set_promoted(clean, home)
-        LearningJobs(home).prune(gone)
-        keep_only_tables(home, {record.content_hash for record in own} - gone.keys())
-        derived = [
-            record
-            for record in (*store.read("measurements"), *store.read("descriptions"))
-            if isinstance(record, Measurement | DescriptionRecord) and record.dataset in gone
-        ]
-        store.remove(*records, *derived, *(Reject(known_as, "") for known_as in gone.values()))
-        store.compact()
-        still_learned = clean[-1].learned if clean else {}
+        content_hash, name = find_dataset(home, content_hash)  # another request may have removed it meanwhile
+        make_store_private(home)
+        withheld = rolled_back(home)  # if the list of models is damaged, this refuses while nothing is removed
+        remove_table(home, content_hash)  # first, since on a full disk the rest needs its room
+        models_removed = forget_models(content_hash, home)
+        LearningJobs(home).forget(content_hash, name)
+        knowledge.store.erase_dataset(content_hash, name)
+        models = promoted(home)
         others = {m.dataset for m in KnowledgeBase(None, home).measurements() if m.status == "ok"}
         return Forgotten(
-            name=records[0].provenance.name,
-            models_removed=len(models) - len(clean),
+            name=name,
+            models_removed=models_removed,
             model_version=active_model(home).card.version,
-            needs_retraining=bool(others - still_learned.keys()),
+            needs_retraining=bool(others.difference(withheld, models[-1].learned if models else ())),
         )
 
 
@@ -65,5 +49,6 @@ def roll_back_model(knowledge: KnowledgeBase) -> str:
     """Returns the version that answers now."""
     home = knowledge.store.home
     with locked(home, LEARNING_LOCK, WAIT_SECONDS):
+        make_store_private(home)
         roll_back(home)
         return active_model(home).card.version

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from advisor.advice.registry import active_model, is_outdated, promoted, set_promoted
+from advisor.advice.registry import active_model, finish_upgrade, readmit
 from advisor.collection.lessons import Lesson, lesson
 from advisor.collection.runner import Collection, CollectOptions
 from advisor.collection.sources import Candidate
 from advisor.features.describe import OnProgress
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.files import locked
-from advisor.knowledge.kept_tables import kept_datasets, load_table
+from advisor.knowledge.kept_tables import kept_datasets, load_table, own_datasets
 from advisor.knowledge.records import DatasetRecord, Provenance
 from advisor.metalearning.examples import Examples, build_examples
 from advisor.metalearning.promotion import Retraining, retrain
@@ -31,12 +31,13 @@ class LearnOptions:
     algorithms: tuple[str, ...] = ()
     time_limit_seconds: float = math.inf
     workers: int = 1
+    include_rolled_back: bool = False
 
 
 class Learning(BaseModel):
     datasets: list[Lesson]
     model: Retraining
-    unreadable: dict[str, str] = Field(description="Kept tables that could not be used, with the cause.")
+    unreadable: dict[str, str] = Field(description="Datasets that were wholly or partly left out, with the cause.")
 
 
 def _fetch(home: Path, record: DatasetRecord) -> tuple[Provenance, Dataset]:
@@ -77,11 +78,15 @@ def learn(
     options: LearnOptions,
     on_progress: OnProgress = lambda *_: None,
 ) -> Learning:
-    """With no datasets, only bring the model up to date with the store. Waits for any other learning to finish."""
+    """With no datasets, only bring the model up to date with the store. Waits for any other learning to finish.
+
+    Naming a dataset undoes its rollback.
+    """
     home = knowledge.store.home
     on_progress("Waiting for the store", 0, 1)
     with locked(home, LEARNING_LOCK):
         stop_at, kept = time.monotonic() + options.time_limit_seconds, kept_datasets(home)
+        readmit(None if options.include_rolled_back else content_hashes, home)
         wanted = [record for record in kept if record.content_hash in content_hashes]
         measuring = CollectOptions(
             algorithms=options.algorithms, workers=options.workers, time_limit_seconds=options.time_limit_seconds
@@ -94,7 +99,9 @@ def learn(
 
         examples = build_examples(knowledge)
         retraining = _retrain_in_time(knowledge, examples, options.workers, stop_at, on_progress)
-        if retraining.outcome != "postponed" and is_outdated(home):
-            set_promoted(promoted(home), home)  # the upgrade is dealt with, though no new model came of it
+        if retraining.outcome != "postponed":
+            finish_upgrade(home)  # even if no new model came of it
+        names = {record.content_hash: record.provenance.name for record in own_datasets(home)}
+        unreadable |= {names.get(damage.dataset, damage.dataset): damage.message for damage in knowledge.store.damage()}
         lessons = [lesson(knowledge, examples, record, options.algorithms) for record in wanted]
     return Learning(datasets=lessons, model=retraining, unreadable=unreadable)

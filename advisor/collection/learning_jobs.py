@@ -1,5 +1,6 @@
 """Learning that the service has promised to do: a file for each job, so that jobs survive a restart."""
 
+import re
 import secrets
 import time
 from contextlib import suppress
@@ -10,10 +11,14 @@ from pydantic import BaseModel, Field, ValidationError
 
 from advisor.collection.accept import Accepted
 from advisor.collection.learn import Learning
-from advisor.knowledge.files import locked, replace_file
+from advisor.errors import StoreError
+from advisor.knowledge.damage import Damage, warn_once
+from advisor.knowledge.files import files_named, locked, remove_files, replace_file, unfinished_writes
 
 FINISHED_JOB_SECONDS = 7 * 86400
 _LOCK = "jobs"
+_JOB_ID = "[0-9a-f]{32}"
+_JOB_FILE = rf"{_JOB_ID}\.json"
 
 
 def new_job_id() -> str:
@@ -57,28 +62,54 @@ class LearningJobs:
             if self._path(job.id).exists():
                 replace_file(self._path(job.id), job.model_copy(update=changes).model_dump_json().encode())
 
-    def get(self, job_id: str) -> LearningJob | None:
-        with suppress(OSError, ValidationError):  # no such job, or one from a version that this one can't read
-            if job_id.isalnum():
-                job = LearningJob.model_validate_json(self._path(job_id).read_bytes())
-                return None if job.expired else job
-        return None
+    def _read(self, path: Path) -> LearningJob | Damage | None:
+        try:
+            job = LearningJob.model_validate_json(path.read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (OSError, ValidationError):
+            job = None
+        if job and job.id == path.stem:
+            return job
+        return Damage(str(path), f"Can't read the job {path}. Delete it, and send its table again if it is unmeasured.")
 
-    def _all(self) -> list[LearningJob]:
-        return [job for path in self._folder.glob("*.json") if (job := self.get(path.stem))]
+    def get(self, job_id: str) -> LearningJob | None:
+        job = self._read(self._path(job_id)) if re.fullmatch(_JOB_ID, job_id) else None
+        if isinstance(job, Damage):
+            raise StoreError("job_unreadable", job.message)
+        return None if job is None or job.expired else job
+
+    def _all(self) -> list[LearningJob | Damage | None]:
+        return [self._read(path) for path in files_named(self._folder, _JOB_FILE)]
+
+    def _sound(self) -> list[LearningJob]:
+        return [job for job in self._all() if isinstance(job, LearningJob)]
+
+    def damage(self) -> list[Damage]:
+        return [damage for damage in self._all() if isinstance(damage, Damage)]
+
+    def files(self) -> list[Path]:
+        return [*(self._path(job.id) for job in self._sound()), *unfinished_writes(self._folder, _JOB_FILE)]
 
     def pending(self) -> list[LearningJob]:
-        return sorted((job for job in self._all() if job.finished_at is None), key=lambda job: job.created_at)
+        for damage in self.damage():
+            warn_once(damage)
+        return sorted((job for job in self._sound() if job.finished_at is None), key=lambda job: job.created_at)
 
-    def prune(self, forgotten: dict[str, str] | None = None) -> None:
-        """Remove expired and half-written jobs, and those that mention a forgotten dataset (its hash and name)."""
-        gone = forgotten or {}
+    def prune(self) -> None:
+        """Remove expired and half-written jobs."""
         with locked(self._home, _LOCK):
-            wanted = {
-                self._path(job.id)
-                for job in self._all()
-                if gone.keys().isdisjoint(job.content_hashes)
-                and not (job.result and job.result.unreadable.keys() & gone.values())
-            }
-            for path in set(self._folder.glob("*")) - wanted:
-                path.unlink()
+            expired = [self._path(job.id) for job in self._sound() if job.expired]
+            remove_files(*expired, *unfinished_writes(self._folder, _JOB_FILE))
+
+    def forget(self, content_hash: str, name: str) -> None:
+        """Remove the jobs that mention a dataset, damaged ones too."""
+        self.prune()
+        with locked(self._home, _LOCK):
+            for job in self._sound():
+                if content_hash in job.content_hashes or (job.result and name in job.result.unreadable):
+                    remove_files(self._path(job.id))
+            for path in (Path(damage.path) for damage in self.damage()):
+                with suppress(OSError):
+                    if f'"content_hash":"{content_hash}"'.encode() in path.read_bytes():
+                        remove_files(path)

@@ -4,11 +4,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from advisor.algorithms import ALGORITHMS
+from advisor.collection.condition import Condition
 from advisor.collection.runner import Collection
 from advisor.knowledge.coverage import Coverage
 from advisor.reports.sheet import Sheet
 from advisor.reports.terminal import plain_table
-from advisor.text import duration, printable
+from advisor.text import duration, listed_names, printable
 
 
 def coverage_sheet(coverage: Coverage) -> Sheet:
@@ -31,6 +32,18 @@ def render_coverage(coverage: Coverage, model_version: str) -> RenderableType:
         Text("Counts are measured/goal. Left out: too costly, or the default failed.", "dim"),
         *(Text(printable(f"Rejected {name}: {cause}"), "yellow") for name, cause in coverage.rejected.items()),
     )
+
+
+def render_condition(condition: Condition) -> RenderableType:
+    lines = [Text(printable(damage.message), "red") for damage in condition.damage]
+    if condition.rolled_back:
+        way_back = "`advisor learn NAME` or `advisor train --include-rolled-back` takes them in again."
+        lines.append(Text(f"Rolled back, so left out of training: {listed_names(condition.rolled_back)}. {way_back}"))
+    lines += [
+        Text(printable(f"The model {path} no longer answers. It is kept until you delete it or forget its data."))
+        for path in condition.models_set_aside
+    ]
+    return Group(*lines)
 
 
 def render_plan(collection: Collection) -> RenderableType:

@@ -6,6 +6,7 @@ from rich.text import Text
 from advisor.collection.accept import Accepted
 from advisor.collection.learn import Learning
 from advisor.collection.lessons import Figures, Lesson
+from advisor.metalearning.promotion import Comparison
 from advisor.reports.terminal import plain_table, warning_lines
 from advisor.text import duration, listing, printable
 
@@ -41,13 +42,16 @@ def _render_lesson(lesson: Lesson) -> RenderableType:
     return Group(heading, *([table] if table.rows else []), *notes, "")
 
 
+def _render_comparison(comparison: Comparison) -> RenderableType:
+    before = f"{comparison.before:.4f} {'as shipped' if comparison.against == 'shipped' else 'before'}"
+    after = f"{comparison.after:.4f} after, {comparison.allowed:.4f} allowed"
+    return Text(f"Held-out {comparison.error}: {before}, {after}.", "dim")
+
+
 def render_learning(learning: Learning) -> RenderableType:
     return Group(
         *map(_render_lesson, learning.datasets),
         *(Text(printable(f"Left out {name}: {cause}"), "yellow") for name, cause in learning.unreadable.items()),
-        *(
-            Text(f"Held-out {c.error}: {c.before:.4f} before, {c.after:.4f} after, {c.allowed:.4f} allowed.", "dim")
-            for c in learning.model.comparisons
-        ),
+        *map(_render_comparison, learning.model.comparisons),
         Text(learning.model.message, "bold"),
     )

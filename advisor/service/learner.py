@@ -9,6 +9,7 @@ from advisor.advice.registry import is_outdated
 from advisor.collection.accept import Accepted
 from advisor.collection.learn import Learning, LearnOptions, learn
 from advisor.collection.learning_jobs import LearningJob, LearningJobs
+from advisor.collection.privacy import make_store_private
 from advisor.errors import AdvisorError
 from advisor.knowledge.base import KnowledgeBase
 from advisor.service import tasks
@@ -70,6 +71,7 @@ class Learner:
 
     async def _work(self) -> None:
         with suppress(AdvisorError, OSError):  # requests report a damaged store
+            await asyncio.to_thread(make_store_private, self._knowledge.store.home)
             if await asyncio.to_thread(is_outdated, self._knowledge.home) and not await self.pending():
                 await self.submit()
         while True:

@@ -30,6 +30,7 @@ class StoredDataset(BaseModel):
     content_hash: str
     rows: int
     measured: list[str] = Field(description="The algorithms measured on it in this store so far.")
+    damage: list[str] = Field(description="Its records that can't be read, each with the way out.")
 
 
 class Removal(Forgotten):
@@ -68,26 +69,39 @@ def list_datasets(service: Running) -> list[StoredDataset]:
     """The datasets in this service's own store."""
     home = service.knowledge.store.home
     measurements = [m for m in KnowledgeBase(None, home).measurements() if m.gives_labels]
-    return [
+    own, damage = own_datasets(home), service.knowledge.store.damage()
+
+    def damage_of(content_hash: str) -> list[str]:
+        return [each.message for each in damage if each.dataset == content_hash]
+
+    nameless = [
+        StoredDataset(name=key, family="", content_hash=key, rows=0, measured=[], damage=damage_of(key))
+        for key in sorted({each.dataset for each in damage} - {record.content_hash for record in own})
+    ]
+    return nameless + [
         StoredDataset(
             name=record.provenance.name,
             family=record.provenance.family,
             content_hash=record.content_hash,
             rows=record.shape.rows,
             measured=[m.algorithm for m in measurements if m.dataset == record.content_hash],
+            damage=damage_of(record.content_hash),
         )
-        for record in own_datasets(home)
+        for record in own
     ]
 
 
-@router.delete("/datasets/{name:path}", responses=problem_responses(404, 409))
+@router.delete("/datasets/{name:path}", responses=problem_responses(404, 409, 422))
 async def forget_dataset(name: str, service: Running) -> Removal:
-    """Remove a table, its measurements, its jobs, and every model that was trained on it."""
+    """Remove a table, its measurements, its jobs, and every model that was trained on it.
+
+    `name` is its exact name or its content hash.
+    """
     forgotten = await asyncio.to_thread(forget, service.knowledge, name)
     return Removal(**forgotten.model_dump(), job=await service.learner.submit() if forgotten.needs_retraining else None)
 
 
 @router.post("/model/rollback", responses=problem_responses(409))
 def roll_back(service: Running) -> Rollback:
-    """Go back to the model that answered before the last promotion. The datasets stay."""
+    """Go back to the model that answered before the last promotion. Retraining then leaves out what that added."""
     return Rollback(model_version=roll_back_model(service.knowledge))

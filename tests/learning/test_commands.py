@@ -61,7 +61,8 @@ def test_kept_table_is_described_again_for_a_new_feature_version(knowledge, file
     run("learn", file, "--algorithm", ALGORITHM)
     run("rollback")
     knowledge.store.remove(*knowledge.store.read("descriptions"))
-    assert json.loads(run("train", "--json").stdout)["model"]["outcome"] == "promoted"
+    assert json.loads(run("status", "--json").stdout)["rolled_back"] == ["secret_churn"]
+    assert json.loads(run("train", "--include-rolled-back", "--json").stdout)["model"]["outcome"] == "promoted"
     assert active_model().card.datasets == 25
 
 

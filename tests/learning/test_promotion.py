@@ -6,7 +6,7 @@ import pytest
 from advisor.advice import registry
 from advisor.advice.model import Model
 from advisor.advice.registry import MODELS_KEPT, active_model, is_outdated, promote, promoted, shipped_model
-from advisor.collection.forget import roll_back_model
+from advisor.collection.forget import forget, roll_back_model
 from advisor.collection.learn import LearnOptions, learn
 from advisor.errors import InputError
 from advisor.knowledge.base import KnowledgeBase
@@ -77,13 +77,16 @@ def test_own_datasets_join_a_newer_shipped_base(knowledge, maker, home, tmp_path
     assert retrain(newer).outcome == "promoted"
     assert active_model().card.datasets == 27
     assert not is_outdated()
-    assert not (home / "models" / "old.npz").exists()
+    assert registry.models_set_aside() == [home / "models" / "old.npz"]
+    assert forget(newer, "own0").models_removed == 2
+    assert not list(home.glob("models/*.npz"))
 
 
 def test_training_replaces_a_damaged_model(knowledge, home):
     promote(renamed("damaged"), {})
     (home / "models" / "damaged.npz").write_bytes(b"half a file")
     assert retrain(knowledge).model_version == shipped_model().card.version
+    assert (registry.model_damage(), registry.models_set_aside()) == ([], [home / "models" / "damaged.npz"])
 
 
 def test_rollback_steps_back_to_the_shipped_model(knowledge):
@@ -92,6 +95,33 @@ def test_rollback_steps_back_to_the_shipped_model(knowledge):
     assert [roll_back_model(knowledge) for _ in range(2)] == ["first", shipped_model().card.version]
     with pytest.raises(InputError, match="nothing to roll back"):
         roll_back_model(knowledge)
+
+
+def test_rollback_lasts_until_its_data_is_asked_for(knowledge, maker, monkeypatch):
+    monkeypatch.setattr("advisor.metalearning.promotion.TOLERANCE", 100)
+    knowledge.store.add(*maker.records("kept", 1), *maker.records("undone", 2))
+    promote(renamed("first"), {"kept0": [ALGORITHM]})
+    promote(renamed("second"), {name: [ALGORITHM] for name in ("kept0", "undone0", "undone1")})
+    roll_back_model(knowledge)
+    unchanged = retrain(knowledge)
+    assert (unchanged.outcome, unchanged.model_version) == ("unchanged", "first")
+    assert "rolled back stays out" in unchanged.message
+
+    knowledge.store.add(*maker.records("later", 1))
+    retrain(knowledge)
+    assert promoted()[-1].learned.keys() == {"kept0", "later0"}
+    learn(knowledge, ["undone0"], LearnOptions())
+    assert promoted()[-1].learned.keys() == {"kept0", "later0", "undone0"}
+    assert not forget(knowledge, "undone1").needs_retraining
+
+
+def test_losses_cannot_add_up_beyond_the_shipped_model(knowledge, maker):
+    knowledge.store.add(*maker.records("own", 20, misleading=True), *maker.records("harmless", 1))
+    promote(renamed("drifted"), {f"own{number}": [ALGORITHM] for number in range(20)})
+    retraining = retrain(knowledge)
+    assert (retraining.outcome, retraining.model_version) == ("rejected", "drifted")
+    assert {c.against for c in retraining.comparisons if c.after > c.allowed} == {"shipped"}
+    assert "than the shipped model's" in retraining.message
 
 
 def test_only_the_last_few_models_are_kept(home):
