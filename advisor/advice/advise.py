@@ -11,12 +11,13 @@ from advisor.advice.forecast import Forecast, forecast
 from advisor.advice.inputs import Inputs, best_setting, derive_inputs
 from advisor.advice.model import Model
 from advisor.advice.notices import advice_notices
-from advisor.advice.options import DEFAULT_MIN_GAIN, AdviceOptions, parse_seconds
+from advisor.advice.options import DEFAULT_MIN_GAIN, AdviceOptions
 from advisor.advice.reasons import reasons
 from advisor.advice.registry import active_model
 from advisor.advice.result import Advice, AlgorithmAdvice, DatasetSummary
 from advisor.advice.summary import summarise
 from advisor.algorithms import ALGORITHMS, as_plain, select_algorithms
+from advisor.durations import parse_seconds
 from advisor.errors import InputError
 from advisor.features.describe import OnProgress, describe
 from advisor.features.description import Description, Effort

@@ -1,7 +1,5 @@
 """What a user may ask for, checked once for every interface."""
 
-import math
-import re
 from dataclasses import dataclass
 from typing import get_args
 
@@ -12,26 +10,6 @@ from advisor.trials.metrics import METRICS, Metric
 
 DEFAULT_MIN_GAIN = 0.01
 MAX_MIN_GAIN = 0.1
-
-_UNIT_SECONDS = {"s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600, "d": 86400}
-_PART = r"(\d+(?:\.\d*)?|\.\d+)\s*(sec|s|min|m|hr|h|d)\s*"
-
-
-def parse_seconds(duration: str | float | None, option: str = "budget") -> float | None:
-    """Seconds from a number, or from text such as 90, 45s, 10m or 1h30m."""
-    if duration is None:
-        return None
-    text = str(duration).strip().lower()
-    if re.fullmatch(f"(?:{_PART})+", text):
-        seconds = sum(float(amount) * _UNIT_SECONDS[unit] for amount, unit in re.findall(_PART, text))
-    else:
-        try:
-            seconds = float(text)
-        except ValueError:
-            seconds = math.nan
-    if not 0 < seconds < math.inf:
-        raise InputError("bad_option", f"The {option} must be a time above zero, such as 45s, 10m or 2h, not {text!r}.")
-    return seconds
 
 
 def require_one_of(option: str, value: str, allowed: tuple[str, ...]) -> None:

@@ -35,8 +35,9 @@ def advise(
         raise InputError("bad_option", "--html would overwrite the table. Give it another name.")
     with progress() as report:
         from advisor.advice.advise import advise_dataset
-        from advisor.advice.options import AdviceOptions, parse_seconds
+        from advisor.advice.options import AdviceOptions
         from advisor.advice.registry import is_outdated
+        from advisor.durations import parse_seconds
         from advisor.reports.terminal import render_advice
 
         options = AdviceOptions(

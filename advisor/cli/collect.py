@@ -57,8 +57,8 @@ def collect(
     """Measure datasets into your knowledge base. Stop it at any time; it resumes."""
     import joblib
 
-    from advisor.advice.options import parse_seconds
     from advisor.collection.runner import Collection, CollectOptions
+    from advisor.durations import parse_seconds
     from advisor.knowledge.base import KnowledgeBase
     from advisor.reports.knowledge import render_plan
 

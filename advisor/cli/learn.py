@@ -60,8 +60,8 @@ def learn(
     time: shared.Time = None,
 ) -> None:
     """Keep your tables, measure what tuning gains on them, and retrain. Stop it at any time; it resumes."""
-    from advisor.advice.options import parse_seconds
     from advisor.collection.accept import accept, name_of_file
+    from advisor.durations import parse_seconds
     from advisor.knowledge.base import KnowledgeBase
     from advisor.knowledge.kept_tables import kept_datasets, load_table
     from advisor.reports.learning import render_accepted

@@ -40,7 +40,7 @@ def tune(
     """Tune the algorithms that could end up best, or those named, and score the result on held-out rows."""
     started = monotonic()
     with progress() as report:
-        from advisor.advice.options import parse_seconds
+        from advisor.durations import parse_seconds
         from advisor.reports.tuning import render_tuning
         from advisor.tuning.options import TuningOptions
         from advisor.tuning.tune import tune_dataset

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
 from pydantic import BaseModel, Field
 
-from advisor.advice.options import parse_seconds
 from advisor.algorithms import select_algorithms
 from advisor.collection.accept import Accepted, name_of_file
 from advisor.collection.forget import Forgotten, forget, roll_back_model
+from advisor.durations import parse_seconds
 from advisor.errors import AdvisorError
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.kept_tables import own_datasets

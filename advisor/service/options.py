@@ -6,8 +6,9 @@ from typing import Any, Self, cast, get_args, get_origin
 
 from pydantic import BaseModel, Field, ValidationError
 
-from advisor.advice.options import DEFAULT_MIN_GAIN, MAX_MIN_GAIN, AdviceOptions, parse_seconds
+from advisor.advice.options import DEFAULT_MIN_GAIN, MAX_MIN_GAIN, AdviceOptions
 from advisor.algorithms import ALGORITHMS
+from advisor.durations import parse_seconds
 from advisor.errors import InputError
 from advisor.features.description import Effort
 from advisor.tables import TableOptions

@@ -8,8 +8,9 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from advisor.advice.options import DEFAULT_MIN_GAIN, parse_seconds
+from advisor.advice.options import DEFAULT_MIN_GAIN
 from advisor.algorithms import select_algorithms
+from advisor.durations import parse_seconds
 from advisor.features.describe import OnProgress
 from advisor.knowledge.base import KnowledgeBase
 from advisor.tables import Dataset, TableOptions, load_dataset

@@ -6,10 +6,8 @@ from hypothesis import strategies as st
 
 from advisor.advice.decision import decide, recommend, score_if_followed
 from advisor.advice.forecast import Forecast
-from advisor.advice.options import parse_seconds
 from advisor.advice.quantities import scale_gain
 from advisor.advice.result import Interval
-from advisor.errors import InputError
 
 
 def around(value, width=0.005):
@@ -107,14 +105,3 @@ def test_the_recommendation_goes_by_the_final_score_not_the_gain():
 @pytest.mark.parametrize(("try_first", "action"), [(0.02, "tune"), (0.049, "use_try_first")])
 def test_a_search_is_spared_where_the_first_setting_has_nearly_all_the_gain(try_first, action):
     assert recommend([decide(forecast(try_first=try_first), 0.01)]).action == action
-
-
-@pytest.mark.parametrize(("text", "seconds"), [("90", 90), ("10m", 600), (" 1H 30min", 5400), (".5s", 0.5), (2, 2)])
-def test_durations(text, seconds):
-    assert parse_seconds(text) == seconds
-
-
-@pytest.mark.parametrize("text", ["", "0", "-1m", "nan", "inf", "soon", "10ms"])
-def test_a_bad_duration_is_refused(text):
-    with pytest.raises(InputError, match="such as 45s"):
-        parse_seconds(text)
