@@ -1,6 +1,7 @@
 """Two checks of the service, on loopback and in a temporary store. Each exits with 1 if a condition fails.
 
-load:  many clients at once get only 200 and 429, the same answers, a prompt /healthz and steady memory.
+load:  many clients at once, some of which cancel their jobs, get an answer or 429, the same answers, a prompt
+       /healthz and steady memory. At the end every place and worker is free.
 crash: SIGKILL during learning and promotion loses nothing and leaves a model that answers.
 """
 
@@ -24,10 +25,13 @@ from typing import Any
 
 import numpy as np
 import psutil
+from prometheus_client.parser import text_string_to_metric_families
 
 TOKEN, HOST, ALGORITHM = "benchmark", "127.0.0.1", "naive_bayes"
 PAUSE_AFTER_429_SECONDS = 0.1  # far less than Retry-After asks for
 MAX_HEALTH_MS, MAX_GROWTH = 100, 0.02
+CANCEL_EVERY = 4  # every fourth client cancels its jobs
+LOAD_WORKERS = 2
 BASE_TABLES = 12
 # Where the kills are aimed, in turn, and the seconds over which each is spread. None is the model's file appearing.
 MOMENTS = {"Reading": 1.0, "Measuring": 2.0, "Trial with it": 0.2, "Training": 0.5, None: 0.003}
@@ -44,8 +48,10 @@ def connect(port: int) -> closing[HTTPConnection]:
     return closing(HTTPConnection(HOST, port, timeout=300))
 
 
-def send(connection: HTTPConnection, method: str, path: str, body: bytes | None = None) -> tuple[int, Any]:
-    connection.request(method, path, body, {"Authorization": f"Bearer {TOKEN}"})
+def send(
+    connection: HTTPConnection, method: str, path: str, body: bytes | None = None, **headers: str
+) -> tuple[int, Any]:
+    connection.request(method, path, body, {"Authorization": f"Bearer {TOKEN}", **headers})
     response = connection.getresponse()
     return response.status, json.loads(response.read())
 
@@ -89,47 +95,94 @@ def service(folder: Path, workers: int, ending: signal.Signals) -> Iterator[tupl
         process.join()
 
 
-def _client(port: int, number: int, stop_at: float) -> list[tuple[int, int, str]]:
-    """For each request: which of three it was, its status, and its answer without what a clock decides."""
+def _ask_and_wait(connection: HTTPConnection, path: str, body: bytes) -> tuple[str, Any]:
+    status, answer = send(connection, "POST", path, body)
+    return str(status), answer if status == 200 else None
+
+
+def _ask_and_cancel(connection: HTTPConnection, path: str, body: bytes) -> tuple[str, Any]:
+    """Cancels either at once or when the job runs."""
+    status, job = send(connection, "POST", path, body, Prefer="respond-async")
+    if status != 202:
+        return str(status), None
+    path, at_once = f"/v1/jobs/{job['id']}", random.random() < 0.5
+    while job["status"] == "queued" and not at_once:
+        time.sleep(0.1)
+        job = send(connection, "GET", path)[1]
+    ended = send(connection, "DELETE", path)[1]
+    if ended["status"] == "cancelled":
+        return f"cancelled when {job['status']}", None
+    return str(ended["status"]), ended.get("result")
+
+
+def _client(port: int, number: int, stop_at: float) -> list[tuple[int, str, str]]:
+    """For each request: which of three it was, how it ended, and its answer without what a clock decides."""
     which, seen = number % 3, []
     query = ("effort=quick", "algorithm=svm&algorithm=knn&metric=f1", "algorithm=lightgbm")[which]
-    body = table(which, rows=300)
+    body, request = table(which, rows=300), _ask_and_wait if number % CANCEL_EVERY else _ask_and_cancel
     with connect(port) as connection:
         while time.time() < stop_at:
-            status, answer = send(connection, "POST", f"/v1/advice?{query}", body)
-            if status == 200:
+            ending, answer = request(connection, f"/v1/advice?{query}", body)
+            if answer:
                 rows = [{k: v for k, v in row.items() if "seconds" not in k} for row in answer["advice"]]
-                seen.append((which, status, json.dumps(answer | {"advice": rows, "summary": None})))
+                seen.append((which, ending, json.dumps(answer | {"advice": rows, "summary": None})))
             else:
-                seen.append((which, status, ""))
+                seen.append((which, ending, ""))
                 time.sleep(PAUSE_AFTER_429_SECONDS)
     return seen
 
 
-def _clients(port: int, count: int, stop_at: float) -> list[tuple[int, int, str]]:
+def _clients(port: int, count: int, stop_at: float) -> list[tuple[int, str, str]]:
     with ThreadPoolExecutor(count) as threads:
         return [reply for seen in threads.map(lambda n: _client(port, n, stop_at), range(count)) for reply in seen]
 
 
+def _memory_mb(pid: int) -> float:
+    """The processes are listed anew each time, since cancelling may replace a worker."""
+    total = 0
+    for process in (psutil.Process(pid), *psutil.Process(pid).children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total / 1e6
+
+
+def _gauges_at_rest(port: int) -> dict[str, float]:
+    give_up = time.monotonic() + 60  # for a replaced worker to warm up
+    while True:
+        with connect(port) as connection:
+            connection.request("GET", "/metrics")
+            families = text_string_to_metric_families(connection.getresponse().read().decode())
+        gauges = {each.name.removeprefix("advisor_"): each.samples[0].value for each in families if each.samples}
+        if gauges["workers_idle"] == LOAD_WORKERS or time.monotonic() > give_up:
+            return {name: gauges[name] for name in ("requests_admitted", "workers_idle", "workers_replaced")}
+        time.sleep(0.5)
+
+
 def load(folder: Path, clients: int, seconds: float) -> bool:
     health_ms, memory_mb = [], []
-    with service(folder, 2, signal.SIGTERM) as (port, pid), ProcessPoolExecutor(1) as pool, connect(port) as connection:
-        processes = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-        running = pool.submit(_clients, port, clients, time.time() + seconds)
-        while not running.done():
-            started = time.perf_counter()
-            send(connection, "GET", "/healthz")
-            health_ms.append(1000 * (time.perf_counter() - started))
-            memory_mb.append(sum(process.memory_info().rss for process in processes) / 1e6)
-            time.sleep(0.05)
-    statuses = Counter(status for _, status, _ in running.result())
-    answers = {(which, answer) for which, status, answer in running.result() if status == 200}
-    quarters, p99 = [part.mean() for part in np.array_split(memory_mb, 4)], np.quantile(health_ms, 0.99)
-    print(f"statuses: {dict(statuses)}; distinct answers to 3 distinct requests: {len(answers)}")
+    with service(folder, LOAD_WORKERS, signal.SIGTERM) as (port, pid):
+        with ProcessPoolExecutor(1) as pool, connect(port) as connection:
+            running = pool.submit(_clients, port, clients, time.time() + seconds)
+            while not running.done():
+                started = time.perf_counter()
+                send(connection, "GET", "/healthz")
+                health_ms.append(1000 * (time.perf_counter() - started))
+                memory_mb.append(_memory_mb(pid))
+                time.sleep(0.05)
+        gauges, left = _gauges_at_rest(port), len(list(folder.glob("advisor-request-*")))
+    endings = Counter(ending for _, ending, _ in running.result())
+    answers = {(which, answer) for which, _, answer in running.result() if answer}
+    # Peaks, since the sum dips while a worker is being replaced.
+    quarters, p99 = [part.max() for part in np.array_split(memory_mb, 4)], np.quantile(health_ms, 0.99)
+    print(f"endings: {dict(endings)}; distinct answers to 3 distinct requests: {len(answers)}")
     print(f"/healthz: median {np.median(health_ms):.1f} ms, 99th percentile {p99:.1f} ms, of {len(health_ms)}")
-    print(f"memory by quarter of the run, MB: {', '.join(f'{mean:.1f}' for mean in quarters)}")
-    steady = quarters[3] <= quarters[1] * (1 + MAX_GROWTH)
-    return bool(statuses.keys() <= {200, 429} and len(answers) == 3 and p99 < MAX_HEALTH_MS and steady)
+    print(f"peak memory by quarter of the run, MB: {', '.join(f'{peak:.1f}' for peak in quarters)}")
+    print(f"at the end: {gauges}; temporary folders: {left}")
+    steady = quarters[3] <= max(quarters[:2]) * (1 + MAX_GROWTH)
+    freed = (gauges["requests_admitted"], gauges["workers_idle"], left) == (0, LOAD_WORKERS, 0)
+    cancelled = {ending for ending in endings if ending.startswith("cancelled")}
+    answered = cancelled and endings.keys() - cancelled <= {"200", "429", "done"} and len(answers) == 3
+    return bool(answered and p99 < MAX_HEALTH_MS and steady and freed)
 
 
 def _measure_small_base(folder: Path) -> None:

@@ -28,6 +28,17 @@ T = TypeVar("T")
 router = APIRouter(prefix="/v1", dependencies=[Depends(allow_advice)])
 
 _TOKEN_IS_OPTIONAL: dict[str, Any] = {"security": [{}]}
+_PREFER = "`respond-async` asks for a job. With `lease=120` beside it, a job that nobody reads for 120 s is cancelled."
+
+
+def _abandoned() -> InputError:
+    return InputError("abandoned", "The client left before the answer was ready.")
+
+
+def _lease_seconds(preferences: list[str]) -> int | None:
+    """A preference that is not understood is passed over, as RFC 7240 asks."""
+    leases = (re.fullmatch(r"lease=([1-9][0-9]{0,5})", preference) for preference in preferences)
+    return next((int(lease[1]) for lease in leases if lease), None)
 
 
 async def _unless_abandoned(request: Request, work: Coroutine[Any, Any, T]) -> T:
@@ -40,7 +51,7 @@ async def _unless_abandoned(request: Request, work: Coroutine[Any, Any, T]) -> T
         working.cancel()
         await asyncio.wait([working])
     if working.cancelled():
-        raise InputError("abandoned", "The client left before the answer was ready.")
+        raise _abandoned()
     return working.result()
 
 
@@ -57,22 +68,26 @@ async def _unless_abandoned(request: Request, work: Coroutine[Any, Any, T]) -> T
 async def advise(
     request: Request,
     service: Running,
-    prefer: Annotated[str, Header(description="`respond-async` asks for a job.", examples=["respond-async"])] = "",
+    prefer: Annotated[str, Header(description=_PREFER, examples=["respond-async"])] = "",
 ) -> Advice | Response:
     """Say for each algorithm whether tuning will pay on a table. The table is not kept."""
     with ExitStack() as admission:
         folder = admission.enter_context(service.workers.admit())
         upload = await receive_upload(request, folder, service.settings)
+        if await request.is_disconnected():  # nobody would learn a job's id, so nobody could cancel it
+            raise _abandoned()
         form, progress = AdviceForm.parse(upload.options), ProgressFile(folder)
         arguments = upload.path, form.table_options(), form.advice_options(), service.knowledge.home, progress
         on_start = partial(progress, "Reading", 0, 1)
         work = service.workers.run(
             folder, tasks.advise_on_file, *arguments, service.workers.fair_threads, on_start=on_start
         )
-        if "respond-async" not in re.split(r"[\s,;]+", prefer.lower()):
+        preferences = re.split(r"[\s,;]+", prefer.lower())
+        if "respond-async" not in preferences:
             return await _unless_abandoned(request, work)
-        job = service.advice_jobs.start(work, progress, admission.pop_all())
-        return job_accepted(job, {"Preference-Applied": "respond-async"})
+        lease = _lease_seconds(preferences)
+        job = service.advice_jobs.start(work, progress, admission.pop_all(), lease)
+        return job_accepted(job, {"Preference-Applied": f"respond-async, lease={lease}" if lease else "respond-async"})
 
 
 @router.post("/preview", responses=UPLOAD_PROBLEMS, openapi_extra=upload_schema(TableForm) | _TOKEN_IS_OPTIONAL)
@@ -93,6 +108,14 @@ async def get_job(id: str, service: Running, credentials: Credentials) -> Job:
         await require_token(service, credentials)
         return job
     raise InputError("no_such_job", "There is no such job. It may have expired: send the request again.")
+
+
+@router.delete("/jobs/{id}", responses=problem_responses(401, 403, 404, 409), openapi_extra=_TOKEN_IS_OPTIONAL)
+async def cancel_job(job: Annotated[Job, Depends(get_job)], service: Running) -> Job:
+    """Cancel an advice job. Answers once its place is free and its table deleted. One that has ended stays as it is."""
+    if job.kind != "advice":
+        raise InputError("not_cancellable", "Only an advice job can be cancelled. Learning ends at its time_limit.")
+    return await service.advice_jobs.cancel(job.id) or job
 
 
 @router.get(

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Coroutine
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -29,7 +30,7 @@ class Progress(BaseModel):
 class Job(Frozen):
     id: str = Field(description="Unguessable.", examples=["9f1c2b7e54a04d0c8e3b6a1d7c5f2e90"])
     kind: Literal["advice", "learning"]
-    status: Literal["queued", "running", "done", "failed"]
+    status: Literal["queued", "running", "done", "failed", "cancelled"]
     progress: Progress | None = None
     dataset: Accepted | None = Field(default=None, description="The table being learned, and its estimated cost.")
     result: Advice | Learning | None = None
@@ -59,37 +60,83 @@ class ProgressFile:
         return None
 
 
+@dataclass
+class _UnfinishedJob:
+    task: asyncio.Task[Advice]
+    progress: ProgressFile
+    lease_seconds: float | None
+    lease: asyncio.TimerHandle | None = None
+
+    def cancel(self) -> None:
+        if not self.task.cancelling():  # a second time would interrupt the worker's release
+            self.task.cancel()
+
+    def renew_lease(self) -> None:
+        self.end_lease()
+        if self.lease_seconds:
+            self.lease = asyncio.get_running_loop().call_later(self.lease_seconds, self.cancel)
+
+    def end_lease(self) -> None:
+        if self.lease:
+            self.lease.cancel()
+
+
 class AdviceJobs:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._unfinished: dict[str, tuple[asyncio.Task[None], ProgressFile]] = {}
+        self._unfinished: dict[str, _UnfinishedJob] = {}
         self._finished: dict[str, Job] = {}
 
-    def start(self, work: Coroutine[Any, Any, Advice], progress: ProgressFile, admission: ExitStack) -> Job:
-        """The job takes over the request's place in the queue, and its folder."""
+    def start(
+        self,
+        work: Coroutine[Any, Any, Advice],
+        progress: ProgressFile,
+        admission: ExitStack,
+        lease_seconds: float | None = None,
+    ) -> Job:
+        """The job takes over the request's place and folder. It is cancelled if nobody reads it for `lease_seconds`."""
         job = Job(id=new_job_id(), kind="advice", status="queued")
-        self._unfinished[job.id] = asyncio.create_task(self._run(job, work, admission)), progress
+        self._unfinished[job.id] = unfinished = _UnfinishedJob(asyncio.create_task(work), progress, lease_seconds)
+        # A callback, since a task that is cancelled before its first step runs none of its own code.
+        unfinished.task.add_done_callback(partial(self._finish, job, admission))
+        unfinished.renew_lease()
         return job
 
     def get(self, job_id: str) -> Job | None:
-        if job_id not in self._unfinished:
+        if not (unfinished := self._unfinished.get(job_id)):
             return self._finished.get(job_id)
-        progress = self._unfinished[job_id][1].read()
+        unfinished.renew_lease()
+        progress = unfinished.progress.read()
         return Job(id=job_id, kind="advice", status="running" if progress else "queued", progress=progress)
 
-    async def close(self) -> None:
-        tasks = [task for task, _ in self._unfinished.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+    async def cancel(self, job_id: str) -> Job | None:
+        """Returns once the job's place is free. A job that has ended stays as it is."""
+        if unfinished := self._unfinished.get(job_id):
+            unfinished.cancel()
+            await asyncio.wait([unfinished.task])
+        return self._finished.get(job_id)
 
-    async def _run(self, job: Job, work: Coroutine[Any, Any, Advice], admission: ExitStack) -> None:
+    async def close(self) -> None:
+        await asyncio.gather(*map(self.cancel, self._unfinished))
+
+    def _finish(self, job: Job, admission: ExitStack, task: asyncio.Task[Advice]) -> None:
         with admission:
-            try:
-                self._finished[job.id] = job.model_copy(update={"status": "done", "result": await work})
-            except Exception as error:
-                self._finished[job.id] = job.model_copy(update={"status": "failed", "error": as_problem(error)})
-        del self._unfinished[job.id]
-        if len(self._finished) > MAX_FINISHED_JOBS:
-            del self._finished[next(iter(self._finished))]
-        asyncio.get_running_loop().call_later(self._settings.job_seconds, self._finished.pop, job.id, None)
+            self._unfinished.pop(job.id).end_lease()
+            self._finished[job.id] = job.model_copy(update=_ending(task))
+            self._forget_oldest(self._finished[job.id].status == "cancelled")
+            asyncio.get_running_loop().call_later(self._settings.job_seconds, self._finished.pop, job.id, None)
+
+    def _forget_oldest(self, cancelled: bool) -> None:
+        """Cancelled jobs are counted apart: they cost nothing to make, and would push out unread results."""
+        alike = [job.id for job in self._finished.values() if (job.status == "cancelled") == cancelled]
+        if len(alike) > MAX_FINISHED_JOBS:
+            del self._finished[alike[0]]
+
+
+def _ending(task: asyncio.Task[Advice]) -> dict[str, Any]:
+    try:
+        return {"status": "done", "result": task.result()}
+    except asyncio.CancelledError:
+        return {"status": "cancelled"}
+    except Exception as error:
+        return {"status": "failed", "error": as_problem(error)}

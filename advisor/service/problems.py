@@ -30,6 +30,7 @@ _STATUSES = {
     "store_busy": 409,
     "nothing_to_roll_back": 409,
     "no_report": 409,
+    "not_cancellable": 409,
     "upload_too_large": 413,
     "queue_full": 429,
     "abandoned": 499,

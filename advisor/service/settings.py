@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     queue_size: int = Field(default=16, ge=0)
     max_upload_mb: float = Field(default=1000, gt=0)
     upload_seconds: float = Field(default=300, gt=0)
+    upload_idle_seconds: float = Field(default=15, gt=0)
     deadline_seconds: float = Field(default=300, gt=0)
     worker_memory_mb: int = Field(default=4096, ge=1024)
     job_seconds: float = Field(default=3600, gt=0)

@@ -2,7 +2,8 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,16 +30,28 @@ class Upload:
     options: list[tuple[str, str]]
 
 
-async def _chunks(request: Request, max_mb: float) -> AsyncGenerator[bytes, None]:
+async def _next_chunk(stream: AsyncIterator[bytes], idle_seconds: float) -> bytes:
+    """Empty at the end of the body."""
+    try:
+        async with asyncio.timeout(idle_seconds):
+            return await anext(stream, b"")
+    except TimeoutError:
+        message = f"The upload stalled: nothing arrived for {idle_seconds:g} s. Send it again."
+        raise InputError("upload_too_slow", message) from None
+
+
+async def _chunks(request: Request, settings: Settings) -> AsyncGenerator[bytes, None]:
+    max_mb = settings.max_upload_mb
     message = f"The upload is over this service's limit of {max_mb:g} MB. Gzip it, or send a random sample of its rows."
     declared, size = request.headers.get("content-length", ""), 0
     if declared.isdecimal() and int(declared) > max_mb * 1e6:
         raise InputError("upload_too_large", message)
-    async for chunk in request.stream():
-        size += len(chunk)
-        if size > max_mb * 1e6:
-            raise InputError("upload_too_large", message)
-        yield chunk
+    async with aclosing(request.stream()) as stream:
+        while chunk := await _next_chunk(stream, settings.upload_idle_seconds):
+            size += len(chunk)
+            if size > max_mb * 1e6:
+                raise InputError("upload_too_large", message)
+            yield chunk
 
 
 async def _save_multipart(request: Request, chunks: AsyncGenerator[bytes, None], path: Path) -> Upload:
@@ -60,7 +73,7 @@ async def _save_multipart(request: Request, chunks: AsyncGenerator[bytes, None],
 
 async def receive_upload(request: Request, folder: Path, settings: Settings) -> Upload:
     """Any body but a multipart form is the table itself: `curl --data-binary` calls a CSV a form, for one."""
-    path, chunks = folder / "table", _chunks(request, settings.max_upload_mb)
+    path, chunks = folder / "table", _chunks(request, settings)
     try:
         async with asyncio.timeout(settings.upload_seconds):
             if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):

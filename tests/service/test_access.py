@@ -5,7 +5,7 @@ from advisor.service.settings import read_settings
 from tests.service.serving import BEARER, CHEAP, TABLE, TOKEN, refusal
 
 STORED = ["POST /v1/datasets", "GET /v1/datasets", "DELETE /v1/datasets/churn", "POST /v1/model/rollback"]
-ADVICE = ["POST /v1/advice", "POST /v1/preview", "GET /v1/jobs/abc", "GET /v1/jobs/abc/report"]
+ADVICE = ["POST /v1/advice", "POST /v1/preview", "GET /v1/jobs/abc", "DELETE /v1/jobs/abc", "GET /v1/jobs/abc/report"]
 
 
 @pytest.mark.parametrize("route", STORED)

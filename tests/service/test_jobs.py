@@ -1,5 +1,9 @@
+import asyncio
+from contextlib import ExitStack
+
 import pytest
 
+from advisor.service.jobs import AdviceJobs, Job, ProgressFile
 from tests.service.serving import BEARER, CHEAP, TABLE, refusal, wait_for
 
 
@@ -34,6 +38,58 @@ def test_job_expires(client, settings, monkeypatch):
     location = start(client, TABLE).headers["location"]
     wait_for(lambda: client.get(location).status_code != 200)
     assert refusal(client.get(location)) == (404, "no_such_job")
+
+
+def test_cancelling_leaves_a_finished_job_as_it_is(client):
+    response = start(client, TABLE)
+    job = finished(client, response)
+    assert client.delete(response.headers["location"]).json() == job == finished(client, response)
+    assert refusal(client.delete("/v1/jobs/unknown")) == (404, "no_such_job")
+
+
+def test_learning_job_is_not_cancelled(client, app, monkeypatch):
+    async def get(job_id):
+        return Job(id=job_id, kind="learning", status="running")
+
+    monkeypatch.setattr(app.state.service.learner, "get", get)
+    assert refusal(client.delete("/v1/jobs/abc")) == (401, "unauthorized")
+    assert refusal(client.delete("/v1/jobs/abc", headers=BEARER)) == (409, "not_cancellable")
+
+
+def test_jobs_cancelled_before_their_start_free_their_places_and_push_out_no_result(settings, tmp_path, monkeypatch):
+    monkeypatch.setattr("advisor.service.jobs.MAX_FINISHED_JOBS", 2)
+    jobs, freed = AdviceJobs(settings), []
+
+    def submit():
+        admission = ExitStack()
+        admission.callback(freed.append, True)
+        return jobs.start(asyncio.sleep(0), ProgressFile(tmp_path), admission).id
+
+    async def cancel_three():
+        done = submit()
+        while not freed:
+            await asyncio.sleep(0)
+        return [done, *[(await jobs.cancel(submit())).id for _ in range(3)]]
+
+    kept = [jobs.get(job_id) for job_id in asyncio.run(cancel_three())]
+    assert [job and job.status for job in kept] == ["done", None, "cancelled", "cancelled"]
+    assert len(freed) == 4
+
+
+def test_reading_a_job_renews_its_lease(settings, tmp_path):
+    async def statuses():
+        loop, jobs = asyncio.get_running_loop(), AdviceJobs(settings)
+        loop.time = lambda: now
+        now, seen = 0, []
+        job = jobs.start(asyncio.Event().wait(), ProgressFile(tmp_path), ExitStack(), lease_seconds=10)
+        for silence in (8, 8, 12):
+            now += silence
+            for _ in range(5):
+                await asyncio.sleep(0)
+            seen.append(jobs.get(job.id).status)
+        return seen
+
+    assert asyncio.run(statuses()) == ["queued", "queued", "cancelled"]
 
 
 def test_dry_run_answers_with_the_cost(client):

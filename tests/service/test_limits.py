@@ -5,6 +5,7 @@ import sys
 import tempfile
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -51,6 +52,30 @@ def test_full_queue_is_refused_while_health_answers(client, settings, tmp_path, 
     wait_for(lambda: all(client.get(job).json()["status"] == "done" for job in jobs))
 
 
+def test_cancelling_frees_the_place_and_the_worker(client, app, temporary, monkeypatch):
+    monkeypatch.setattr("advisor.service.workers.ABANDONED_SECONDS", 0.2)
+    running, queued = (post(client, "hold never", headers=ASYNC).headers["location"] for _ in range(2))
+    wait_for(lambda: list(temporary.glob("*/tmp*")))
+    assert client.delete(queued).json()["status"] == "cancelled"
+    assert (client.get(running).json()["status"], app.state.service.workers.admitted) == ("running", 1)
+    with ThreadPoolExecutor(3) as threads:
+        assert {reply.json()["status"] for reply in threads.map(client.delete, [running] * 3)} == {"cancelled"}
+    assert (app.state.service.workers.admitted, list(temporary.iterdir())) == (0, [])
+    assert client.get(running).json()["status"] == "cancelled"
+    assert refusal(client.get(f"{running}/report")) == (409, "no_report")
+    assert post(client, TABLE).status_code == 200
+
+
+def test_only_a_job_with_a_lease_is_cancelled_when_nobody_reads_it(client, app, tmp_path):
+    unleased = post(client, f"hold {tmp_path / 'go'}", headers=ASYNC).headers["location"]
+    leased = post(client, TABLE, headers={"Prefer": "respond-async, lease=1"})
+    assert leased.headers["preference-applied"] == "respond-async, lease=1"
+    wait_for(lambda: app.state.service.workers.admitted == 1)
+    assert client.get(leased.headers["location"]).json()["status"] == "cancelled"
+    (tmp_path / "go").touch()
+    wait_for(lambda: client.get(unleased).json()["status"] == "done")
+
+
 def test_worker_that_dies_costs_one_request(client):
     assert refusal(post(client, "die")) == (503, "worker_lost")
     assert post(client, TABLE).status_code == 200
@@ -88,8 +113,9 @@ def test_broken_off_upload_frees_its_place(client, temporary):
         assert wait_for(lambda: list(temporary.glob("*/table")))
 
 
-def test_stalled_upload_is_refused(client, settings, monkeypatch):
-    monkeypatch.setattr(settings, "upload_seconds", 0.1)
+@pytest.mark.parametrize("limit", ["upload_seconds", "upload_idle_seconds"])
+def test_stalled_upload_is_refused(client, settings, monkeypatch, limit):
+    monkeypatch.setattr(settings, limit, 0.1)
     with send_by_hand(client, TABLE[:100], len(TABLE)) as connection:
         assert connection.recv(12) == b"HTTP/1.1 408"
 
