@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from advisor.errors import AdvisorError
 from advisor.knowledge.base import KnowledgeBase
 from advisor.service import advice_routes, learning_routes, page_routes, status_routes
-from advisor.service.middleware import Surround
+from advisor.service.middleware import RequestMiddleware
 from advisor.service.problems import Problem, answer_with_problem
 from advisor.service.settings import Settings, read_settings
 from advisor.service.state import Service
@@ -44,14 +44,15 @@ def create_app(settings: Settings | None = None, knowledge: KnowledgeBase | None
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    # Surround logs each request itself, without the query and without the names and job ids in its path.
+    # The middleware logs each request itself, without the query and without the names and job ids in its path.
     logging.getLogger("uvicorn.access").addFilter(lambda _: False)
     app.state.service = service
     app.openapi = cache(partial(_schema, app))  # type: ignore[method-assign]
-    app.add_middleware(Surround, metrics=service.metrics)
+    app.add_middleware(RequestMiddleware, metrics=service.metrics)
     app.add_exception_handler(AdvisorError, answer_with_problem)
     app.add_exception_handler(HTTPException, answer_with_problem)
     for routes in (advice_routes, learning_routes, status_routes, page_routes):
         app.include_router(routes.router)
+    app.mount("/static/viewer", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(packages=[("advisor.service", "static"), ("advisor.reports", "static")]))
     return app

@@ -1,4 +1,4 @@
-"""What surrounds every request: safe headers, the log line, the metrics, and a last resort for errors."""
+"""What every request gets: safe headers, the log line, the metrics, and a last resort for errors."""
 
 import asyncio
 import time
@@ -16,6 +16,11 @@ DRAIN_SECONDS = 5
 UNLOGGED = ("GET /healthz", "GET /metrics")
 
 
+def page_policy(frame_ancestors: str = "'none'") -> str:
+    """The content policy of every reply that sets none itself."""
+    return content_policy("'self'") + f"; frame-ancestors {frame_ancestors}"
+
+
 def _route(scope: Scope) -> str:
     """The template, never the path: that may hold a job's id or a dataset's name."""
     route = scope.get("route")
@@ -28,11 +33,11 @@ def _cuts_off_upload(scope: Scope) -> bool:
     return headers.get("connection", "").lower() == "close" and "expect" not in headers
 
 
-class Surround:
+class RequestMiddleware:
     def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
         self._app, self._metrics = app, metrics
         self._headers = {
-            "Content-Security-Policy": content_policy("'self'") + "; frame-ancestors 'none'",
+            "Content-Security-Policy": page_policy(),
             "X-Content-Type-Options": "nosniff",
             "Referrer-Policy": "no-referrer",
             "Cache-Control": "no-store",
@@ -54,7 +59,9 @@ class Surround:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                MutableHeaders(scope=message).update(self._headers)
+                headers = MutableHeaders(scope=message)
+                for name, value in self._headers.items():
+                    headers.setdefault(name, value)
                 if status >= 400 and _cuts_off_upload(scope):
                     with suppress(TimeoutError):
                         async with asyncio.timeout(DRAIN_SECONDS):

@@ -3,13 +3,14 @@
 from functools import cache
 from typing import Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
-from advisor.advice.options import DEFAULT_MIN_GAIN, MAX_MIN_GAIN
-from advisor.algorithms import ALGORITHMS
-from advisor.reports.html import METRIC_NAMES, templates
+from advisor.reports.html import templates
+from advisor.service.middleware import page_policy
 from advisor.service.model_info import model_info
+from advisor.service.options import AdviceForm
+from advisor.service.page_form import controls_by_section
 from advisor.service.state import Running
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
@@ -23,10 +24,7 @@ def _render(template: str, **context: Any) -> str:
 def page(service: Running) -> str:
     return _render(
         "page.html",
-        algorithms=ALGORITHMS,
-        metrics=METRIC_NAMES,
-        min_gain=DEFAULT_MIN_GAIN,
-        max_min_gain=MAX_MIN_GAIN,
+        controls=controls_by_section(AdviceForm),
         needs_token=service.settings.protect_advice,
         max_upload_mb=service.settings.max_upload_mb,
         model=model_info(service.knowledge.home),
@@ -34,8 +32,10 @@ def page(service: Running) -> str:
 
 
 @router.get("/docs")
-def reference(request: Request) -> str:
-    return _render("reference.html", schema=request.app.openapi())
+def reference() -> HTMLResponse:
+    """Swagger UI. The page shows it in a frame, and its style sheet holds its icons."""
+    policy = page_policy(frame_ancestors="'self'") + "; img-src 'self' data:"
+    return HTMLResponse(_render("reference.html"), headers={"Content-Security-Policy": policy})
 
 
 @cache

@@ -2,55 +2,17 @@
 
 import json
 import os
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from pydantic import SecretStr
 
 from tests.samples import make_frame
-from tests.service.serving import PATIENCE_SECONDS, TOKEN
+from tests.service.browsing import PHONE, advise, choose, fits_the_screen
+from tests.service.serving import INPUTS, TOKEN
 
 MARKUP = '<img src=x onerror="document.title=1">'
-PHONE = {"width": 360, "height": 740}
-
-expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 3)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser, client):
-    """No test may cause a script error, a refusal by the content policy, or a request to anywhere else."""
-    address, faults = str(client.base_url), []
-    with browser.new_context(base_url=address, permissions=["clipboard-read", "clipboard-write"]) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        page.on("request", lambda sent: sent.url.startswith((address, "blob:", "file:")) or faults.append(sent.url))
-        page.goto("/")
-        yield page
-    assert faults == []
-
-
-def choose(page, frame, name="table.csv"):
-    page.set_input_files("#file", {"name": name, "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()})
-
-
-def advise(page):
-    page.get_by_text("More options").click()
-    page.get_by_label("Effort").select_option("quick")
-    page.get_by_role("button", name="Get advice").click()
-
-
-def fits_the_screen(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_example_by_keyboard_alone(page):
@@ -79,7 +41,7 @@ def test_choices_reach_the_advice(page):
     page.locator("#target").select_option("kind")
     page.get_by_label("Read a as").select_option("ignored")
     page.get_by_label("Metric").select_option("f1")
-    page.get_by_label("Search budget").fill("10m")
+    page.get_by_label("Search budget").fill("10 minutes")
     page.get_by_label("mlp").uncheck()
     advise(page)
     expect(page.locator(".facts")).to_contain_text("3 columns 3 classes of kind 10 min of search")
@@ -125,8 +87,46 @@ def test_page_asks_for_the_token_where_advice_needs_it(page, settings, monkeypat
     choose(page, make_frame())
     expect(page.get_by_role("alert")).to_contain_text("token")
     page.get_by_label("token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    expect(page.locator("#target")).to_have_value("y")
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_token_typed_first_leads_on_to_the_file(page, settings, monkeypatch):
+    monkeypatch.setattr(settings, "protect_advice", True)
+    monkeypatch.setattr(settings, "token", SecretStr("pässwörd€"))
+    page.reload()
+    page.get_by_label("token").fill("pässwörd€")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Choose a file")).to_be_focused()
     choose(page, make_frame())
     expect(page.locator("#target")).to_have_value("y")
+
+
+def test_api_view_lists_every_operation_and_loses_nothing(page, client):
+    choose(page, make_frame())
+    page.get_by_label("Read a as").select_option("ignored")
+    advise(page)
+    expect(page.locator(".report h2")).to_be_visible()
+    page.get_by_role("link", name="API").click()
+    viewer, paths = page.frame_locator("iframe"), client.get("/openapi.json").json()["paths"]
+    expect(viewer.locator(".opblock")).to_have_count(sum(map(len, paths.values())))
+    viewer.get_by_text("/v1/advice").click()
+    viewer.get_by_role("button", name="Try it out").click()
+    viewer.locator("[data-param-name=effort] select").select_option("quick")
+    viewer.locator("input[type=file]").set_input_files(INPUTS / "clean.csv")
+    viewer.get_by_role("button", name="Execute").click()
+    expect(viewer.locator(".live-responses-table")).to_contain_text('"effort": "quick"')
+    page.go_back()
+    expect(page.locator(".report h2")).to_be_visible()
+    expect(page.get_by_label("Read a as")).to_have_value("ignored")
+
+
+@pytest.mark.parametrize("path", ["/", "/docs"])
+def test_content_policy_allows_nothing_inline_or_foreign(client, path):
+    policy = client.get(path).headers["content-security-policy"]
+    assert "default-src 'self';" in policy
+    assert [word for word in ("unsafe", "http", "*") if word in policy] == []
 
 
 def test_track_record_with_gaps_and_without_a_file(page, client, tmp_path, monkeypatch):

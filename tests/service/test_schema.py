@@ -15,11 +15,6 @@ def test_committed_schema_is_current(client):
     assert client.get("/openapi.json").json() == json.loads(COMMITTED.read_text()), "run scripts/write_openapi.py"
 
 
-def test_reference_lists_every_path(client):
-    reference = client.get("/docs").text
-    assert [path for path in json.loads(COMMITTED.read_text())["paths"] if path not in reference] == []
-
-
 def test_schemathesis_finds_no_fault(client, tmp_path, monkeypatch):
     # The schema's example table is valid, and learning it for real would take a minute.
     monkeypatch.setattr("advisor.service.tasks.accept_file", estimate_only)

@@ -1,56 +1,88 @@
-// The table of columns, and the roles that the user overrules in it. A user's text is only ever set as text.
-const MAX_SHOWN = 300;
-const ROLE_NAMES = { numeric: "number", categorical: "category", date: "date", ignored: "ignored" };
-const OPTION_FOR_ROLE = { numeric: "numeric", categorical: "categorical", ignored: "ignore" };
+// The table of columns. It shows one page of those that match the search, since a file may have thousands.
+import { $, element, withCommas } from "./dom.js";
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+const PAGE_SIZE = 100;
+const READING_NAMES = { numeric: "number", categorical: "category" };
 
-export class Columns {
-  #columns;
-  #overruled = new Map();
+export class ColumnTable {
+  #choices;
+  #onChange;
+  #columns = [];
+  #matches = [];
+  #first = 0;
+  #rowUpdates = [];
 
-  constructor(columns) {
-    this.#columns = columns;
+  constructor(choices, onChange) {
+    this.#choices = choices;
+    this.#onChange = onChange;
+    $("column-search").oninput = () => this.#search();
+    $("earlier-columns").onclick = () => this.#turnTo(this.#first - PAGE_SIZE);
+    $("later-columns").onclick = () => this.#turnTo(this.#first + PAGE_SIZE);
   }
 
-  choices() {
-    return this.#columns.map(({ name }) => new Option(name, name));
+  // The target comes first. Rows then keep their places, so that none moves from under the pointer.
+  show(columns) {
+    const isTarget = ({ name }) => this.#choices.roleOf(name) === "target";
+    this.#columns = columns.toSorted((a, b) => isTarget(b) - isTarget(a));
+    $("column-pages").hidden = columns.length <= PAGE_SIZE;
+    $("column-search").value = "";
+    this.#search();
   }
 
-  // As options of a request. Those of `taken` columns are left out, since the service would refuse the conflict.
-  fields(taken) {
-    return [...this.#overruled]
-      .filter(([name]) => !taken.includes(name))
-      .map(([name, role]) => [OPTION_FOR_ROLE[role], name]);
+  update() {
+    for (const update of this.#rowUpdates) update();
   }
 
-  rows(target) {
-    const others = this.#columns.filter(({ name }) => name !== target).slice(0, MAX_SHOWN);
-    return [this.#columns.find(({ name }) => name === target), ...others].map((column) => this.#row(column, target));
+  #search() {
+    const wanted = $("column-search").value.trim().toLowerCase();
+    this.#matches = this.#columns.filter(({ name }) => name.toLowerCase().includes(wanted));
+    this.#turnTo(0);
   }
 
-  note() {
-    const hidden = this.#columns.length - 1 - MAX_SHOWN;
-    return hidden > 0 ? `${hidden.toLocaleString("en")} more columns are read but not shown.` : "";
+  #turnTo(first) {
+    const total = this.#matches.length;
+    if (first < 0 || (first > 0 && first >= total)) return;
+    const last = Math.min(first + PAGE_SIZE, total);
+    this.#first = first;
+    this.#rowUpdates = [];
+    $("column-rows").replaceChildren(...this.#matches.slice(first, last).map((column) => this.#row(column)));
+    $("column-list").scrollTop = 0;
+    const range = `${withCommas(first + 1)} to ${withCommas(last)} of ${withCommas(total)}`;
+    $("column-range").textContent = total ? range : "No such column";
+    $("earlier-columns").ariaDisabled = String(first === 0);
+    $("later-columns").ariaDisabled = String(last === total);
+    this.update();
   }
 
-  #row(column, target) {
-    const isTarget = column.name === target;
-    const role = isTarget ? element("span", { className: "badge yes" }, "target") : this.#roleMenu(column);
-    const reason = isTarget || !column.reason ? "" : element("small", {}, column.reason);
-    const cells = [element("td", {}, role, reason), element("td", {}, column.examples.join(", "))];
-    return element("tr", {}, element("th", { scope: "row" }, column.name), ...cells);
-  }
-
-  #roleMenu({ name, role: guessed }) {
-    const roles = Object.keys(ROLE_NAMES).filter((role) => role in OPTION_FOR_ROLE || role === guessed);
-    const menu = element("select", { ariaLabel: `Read ${name} as` }, ...roles.map((r) => new Option(ROLE_NAMES[r], r)));
-    menu.value = this.#overruled.get(name) ?? guessed;
-    menu.onchange = () => (menu.value === guessed ? this.#overruled.delete(name) : this.#overruled.set(name, menu.value));
+  #menu(ariaLabel, options, choose) {
+    const menu = element("select", { ariaLabel }, ...options);
+    menu.onchange = () => {
+      choose(menu.value);
+      this.update();
+      this.#onChange();
+    };
     return menu;
+  }
+
+  #row(column) {
+    const { name } = column;
+    const choices = this.#choices;
+    const roles = choices.roles.map((value) => new Option(value, value));
+    const role = this.#menu(`Role of ${name}`, roles, (value) => choices.setRole(name, value));
+    const readings = choices.readingsFor(column).map((value) => new Option(READING_NAMES[value] ?? value, value));
+    const reading = this.#menu(`Read ${name} as`, readings, (value) => choices.setReading(column, value));
+    const badge = element("span", { className: "badge yes" }, "target");
+    const reason = element("small", {}, column.reason);
+    this.#rowUpdates.push(() => {
+      role.value = choices.roleOf(name);
+      role.hidden = role.value === "target";
+      badge.hidden = !role.hidden;
+      reading.value = choices.readingOf(column);
+      reading.hidden = !choices.canBeFeature(name);
+      reason.hidden = reading.hidden || reading.value !== column.role;
+      roles[0].text = !reading.hidden && reading.value === "ignored" ? "none" : "feature";
+    });
+    const cells = [[role, badge], [reading, reason], [column.examples.join(", ")]];
+    return element("tr", {}, element("th", { scope: "row" }, name), ...cells.map((cell) => element("td", {}, ...cell)));
   }
 }

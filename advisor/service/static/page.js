@@ -1,61 +1,63 @@
 // From a file to its report.
 import { fetchExample, fetchPreview, fetchReport } from "./api.js";
-import { Columns } from "./columns.js";
+import { ColumnChoices } from "./choices.js";
+import { ColumnTable } from "./columns.js";
+import { $, element, withCommas } from "./dom.js";
+import { cancelStep, clearOutcome, isBusy, showProgress, step } from "./steps.js";
+import { showView } from "./views.js";
 
-const $ = (id) => document.getElementById(id);
+const choices = new ColumnChoices($("form"));
+const table = new ColumnTable(choices, dropAdvice);
+const readingControls = [...$("reading").querySelectorAll("[name]")];
 
-let file, columns;
-let current = new AbortController();
+let file = null;
+let isRead = false;
 
-function showProgress(text, { done, total } = {}) {
-  if ($("stage").textContent !== text) $("stage").textContent = text; // a screen reader speaks every change
-  if (done) $("progress").value = done / total;
-  else $("progress").removeAttribute("value");
+function setRead(read) {
+  isRead = read;
+  $("options").hidden = $("columns").hidden = !read;
+  $("submit").textContent = read ? "Get advice" : "Read the file";
 }
 
-// Runs one step at a time: a new one takes the place of the one under way.
-async function step(text, work) {
-  current.abort();
-  const { signal } = (current = new AbortController());
-  $("error").hidden = $("result").hidden = $("save").hidden = true;
-  $("working").hidden = false;
-  showProgress(text);
-  $("working").scrollIntoView({ block: "nearest" });
-  try {
-    await work(signal);
-  } catch (error) {
-    if (signal.aborted) return;
-    $("error").textContent = error.message;
-    $("error").hidden = false;
-    $("error").scrollIntoView({ block: "nearest" });
-  } finally {
-    if (!signal.aborted) $("working").hidden = true;
-  }
-}
-
-function showColumns() {
-  $("column-rows").replaceChildren(...columns.rows($("target").value));
-  $("columns-note").textContent = columns.note();
-  $("columns-note").hidden = !columns.note();
-}
-
-async function load(chosen, signal) {
-  const maxMb = Number($("file").dataset.maxMb);
-  if (chosen.size > maxMb * 1e6) throw new Error(`The file is over ${maxMb} MB. Gzip it, or use a sample of its rows.`);
-  const preview = await fetchPreview(chosen, signal);
+function take(chosen) {
+  if (!chosen) return;
   file = chosen;
-  columns = new Columns(preview.columns);
+  choices.clear();
+  for (const control of readingControls) {
+    control.value = control.defaultValue ?? control.querySelector("[selected]").value;
+  }
   $("file-name").textContent = file.name;
-  $("file-facts").textContent = `${preview.rows.toLocaleString("en")} rows, ${preview.columns.length} columns`;
-  $("target").replaceChildren(...columns.choices());
-  $("target").value = preview.target;
-  for (const id of ["group", "time"]) $(id).replaceChildren(new Option("No column", ""), ...columns.choices());
-  showColumns();
   $("advice-view").classList.add("loaded");
   $("welcome").hidden = true;
-  $("options").hidden = $("columns").hidden = false;
+  $("chosen").hidden = false;
+  read();
+}
+
+function read() {
+  setRead(false);
+  $("file-facts").textContent = "Not read yet";
+  step("Reading the table", askForPreview, showPreview);
+}
+
+function askForPreview(signal) {
+  const maxMb = Number($("file").dataset.maxMb);
+  if (file.size > maxMb * 1e6) throw new Error(`The file is over ${maxMb} MB. Gzip it, or use a sample of its rows.`);
+  const fields = readingControls.map(({ name, value }) => [name, value]);
+  return fetchPreview(file, fields, signal);
+}
+
+function showPreview(preview) {
+  const { rows, columns, sheet, group, warnings = [] } = preview;
+  const size = `${withCommas(rows)} rows, ${withCommas(columns.length)} columns`;
+  const facts = [sheet && `Sheet “${sheet}”`, size, group && `grouped by “${group}”`];
+  $("file-facts").textContent = facts.filter(Boolean).join(", ");
+  $("preview-warnings").replaceChildren(...warnings.map(({ message }) => element("li", {}, message)));
+  $("preview-warnings").hidden = !warnings.length;
+  choices.offer(preview);
+  table.show(columns);
+  setRead(true);
   $("columns").open = true;
-  $("target").focus();
+  if (!$("reading").contains(document.activeElement)) $("target").focus();
 }
 
 function showJob(progress) {
@@ -64,16 +66,18 @@ function showJob(progress) {
   else showProgress(`Probed ${progress.done} of ${progress.total} algorithms`, progress);
 }
 
-async function advise(signal) {
+function askForAdvice(signal) {
   const form = new FormData($("form"));
   if (!form.has("algorithm")) throw new Error("Choose at least one algorithm.");
-  const fields = [...form, ...columns.fields(["target", "group", "time"].map((name) => form.get(name)))];
-  const html = await fetchReport(file, fields, signal, showJob);
+  const onOffline = () => showProgress("The connection is lost. Trying again");
+  return fetchReport(file, [...form, ...choices.fields()], signal, { onProgress: showJob, onOffline });
+}
+
+function showReport(html) {
   $("result").replaceChildren(new DOMParser().parseFromString(html, "text/html").querySelector(".report"));
   URL.revokeObjectURL($("download").href);
   $("download").href = URL.createObjectURL(new Blob([html], { type: "text/html" }));
   $("result").hidden = $("save").hidden = false;
-  $("working").hidden = true;
   $("columns").open = false;
   const heading = $("result").querySelector("h2");
   heading.focus({ preventScroll: true });
@@ -81,30 +85,41 @@ async function advise(signal) {
   if (top < 0 || top > innerHeight / 2) $("result").scrollIntoView();
 }
 
-function showView() {
-  const view = location.hash === "#record" ? "record" : "advice";
-  for (const name of ["advice", "record"]) {
-    $(`${name}-view`).hidden = name !== view;
-    document.querySelector(`nav [href="#${name}"]`).ariaCurrent = name === view ? "page" : null;
-  }
-}
-
-function take(chosen) {
-  if (chosen) step("Reading the table", (signal) => load(chosen, signal));
+// Advice, finished or under way, answers the choices as they were.
+function dropAdvice() {
+  if (isBusy()) return cancelStep("Cancelled, because a choice has changed.");
+  if (!$("result").hidden) $("columns").open = true;
+  clearOutcome();
 }
 
 $("choose").onclick = () => $("file").click();
-$("example").onclick = () => step("Reading the example", async (signal) => load(await fetchExample(signal), signal));
+$("example").onclick = () => step("Fetching the example", fetchExample, take);
 $("file").onchange = () => {
   take($("file").files[0]);
   $("file").value = ""; // so that choosing the same file again counts
 };
-$("target").onchange = showColumns;
-$("form").addEventListener("invalid", () => ($("more").open = true), true);
+$("reading").onchange = read;
+$("options").oninput = ({ target: control }) => {
+  if ("column" in control.dataset) {
+    if (control.value) choices.setRole(control.value, control.name);
+    table.update();
+  }
+  dropAdvice();
+};
+$("form").addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
 $("form").onsubmit = (event) => {
   event.preventDefault();
-  if (file) step("Uploading", advise);
+  if (isBusy()) return;
+  if (!file) $("choose").focus();
+  else if (!isRead) read();
+  else if ($("form").reportValidity()) step("Uploading", askForAdvice, showReport);
 };
+$("cancel").onclick = ({ detail: clicks }) => {
+  if (clicks > 1) return; // the end of a double click on whatever was here before
+  cancelStep("Cancelled.");
+  $(file ? "submit" : "choose").focus({ preventScroll: true });
+};
+addEventListener("pagehide", () => cancelStep("Cancelled, because the page was left."));
 
 // The whole window takes a drop, since a near miss would make the browser leave the page for the file.
 for (const type of ["dragover", "dragleave", "drop"]) {
