@@ -32,4 +32,4 @@ def _seconds_with_units(text: str) -> float:
         return math.nan
     # Part by part, since the library takes the units in falling order only.
     parts = [timeparse(part) for part in _BETWEEN_PARTS.split(text)]
-    return math.nan if None in parts else float(sum(parts))
+    return math.nan if None in parts else math.fsum(filter(None, parts))
