@@ -32,6 +32,14 @@ def test_time_column_that_is_ignored_orders_the_rows_and_is_no_feature(page, cli
     assert (dataset["columns"]["when"], dataset["rows_dropped"]) == ("ignored", 3)
 
 
+def test_time_column_that_is_shown_as_ignored_is_no_feature(page, client):
+    frame = make_frame()
+    choose(page, frame.assign(id=np.arange(len(frame))))
+    page.get_by_label("Role of id").select_option("time")
+    expect(page.get_by_label("Read id as")).to_have_value("ignored")
+    assert advised_dataset(page, client)["columns"]["id"] == "ignored"
+
+
 def test_a_column_has_one_role_and_the_target_no_other(page, client):
     frame = make_frame()
     choose(page, frame.assign(shop=np.arange(len(frame)) % 30))

@@ -5,6 +5,7 @@ const ROLES_OF_FEATURES = ["feature", "time"];
 
 export class ColumnChoices {
   #menus;
+  #columns = [];
   #overruled = new Map();
 
   constructor(form) {
@@ -22,6 +23,7 @@ export class ColumnChoices {
 
   // Choices about columns that are still there are kept.
   offer({ columns, target }) {
+    this.#columns = columns;
     const names = new Set(columns.map(({ name }) => name));
     for (const name of this.#overruled.keys()) if (!names.has(name)) this.#overruled.delete(name);
     for (const [role, menu] of this.#menus) {
@@ -64,8 +66,12 @@ export class ColumnChoices {
     else this.#overruled.set(name, reading);
   }
 
-  // The overruled readings, as options of a request.
+  // The overruled readings, as options of a request. A time column shown as ignored is stated to be so, since the
+  // service guesses anew once it knows the role.
   fields() {
-    return [...this.#overruled].map(([name, reading]) => [OPTION_FOR_READING[reading], name]);
+    const stated = new Map(this.#overruled);
+    const time = this.#columns.find(({ name }) => name === this.#menus.get("time").value);
+    if (time && this.readingOf(time) === "ignored") stated.set(time.name, "ignored");
+    return [...stated].map(([name, reading]) => [OPTION_FOR_READING[reading], name]);
   }
 }
