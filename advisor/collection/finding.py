@@ -8,7 +8,7 @@ from pathlib import Path
 from advisor.errors import InputError
 from advisor.knowledge.kept_tables import hashes_on_disk, own_datasets
 from advisor.knowledge.user_store import UserStore
-from advisor.tables import TableOptions, load_dataset, preview_table
+from advisor.tables import Dataset, TableOptions, load_dataset, preview_table
 from advisor.text import listed, listed_names, quoted
 
 # Trying every column as the target reads the file once for each. A column costs as much as this many of its cells.
@@ -23,16 +23,21 @@ def stored_names(home: Path) -> dict[str, str]:
     return named | {content_hash: content_hash for content_hash in nameless if content_hash not in named}
 
 
+def _hashes(dataset: Dataset) -> set[str]:
+    """Version 0.1.0 kept no groups or times, so its hashes don't cover them."""
+    return {dataset.content_hash(), replace(dataset, groups=None, times=None).content_hash()}
+
+
 def _hashes_of_file(path: Path, options: TableOptions) -> set[str]:
     """Of the datasets that learning this file could have given."""
     if options.target is not None:
-        return {load_dataset(path, options).content_hash()}
+        return _hashes(load_dataset(path, options))
     preview, hashes = preview_table(path, options), set()
     columns = [column.name for column in preview.columns]
     affordable = len(columns) ** 2 * (preview.rows + COLUMN_COST_IN_CELLS) <= MAX_CELLS_READ
     for target in columns if affordable else [preview.target]:
         with suppress(InputError):  # that column can't be a target
-            hashes.add(load_dataset(path, replace(options, target=target)).content_hash())
+            hashes |= _hashes(load_dataset(path, replace(options, target=target)))
     return hashes
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import stat
 
+import pandas as pd
 import pytest
 
 from advisor.advice.model import load_model
@@ -66,6 +67,11 @@ def test_forgetting_removes_just_what_came_of_that_table(knowledge, home, upgrad
     assert forget(knowledge, "churn").models_removed == 1
     assert {path.name for path in contents(home)} == {"knowledge.sqlite", "promoted.json"}
     assert not any(trace in content for content in contents(home).values() for trace in (b"churn", CHURN.encode()))
+
+
+def test_a_file_is_found_with_the_group_that_was_not_kept(knowledge, tmp_path):
+    pd.read_csv(released.FOLDER / "sensors.csv").assign(site=[*range(30)] * 4).to_csv(tmp_path / "a.csv", index=False)
+    assert "Forgot sensors" in run("forget", tmp_path / "a.csv", "--group", "site")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="modes")
