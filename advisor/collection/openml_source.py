@@ -8,23 +8,27 @@ import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
-from unittest.mock import patch
+from urllib.parse import quote
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
+from advisor.collection.openml_arff import read_openml_arff
 from advisor.collection.sources import Candidate
 from advisor.errors import InputError
 from advisor.files.limits import check_shape
+from advisor.knowledge.files import replace_file
 from advisor.knowledge.locations import home_folder
 from advisor.knowledge.records import Provenance
 from advisor.tables import Dataset, TableOptions, load_dataset
+from advisor.text import quoted
 from advisor.trials.fitting import describe_failure
 from advisor.trials.sandbox import Sandbox, WorkerLost
 
@@ -32,11 +36,13 @@ DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
 SERVER_VARIABLE = "ADVISOR_OPENML_SERVER"
 REQUEST_TRIES = 3
 PAGE_SIZE = 1000
+SKIP_PARQUET = "OPENML_SKIP_PARQUET"
+FACTS = "openml-2"  # their key in a cached table; one with an older key was read differently, and is fetched again
 
 T = TypeVar("T")
 
 _RANGE_FILTERS = {"rows": "number_instances", "features": "number_features", "classes": "number_classes"}
-_DEFAULT_FILTERS = {"number_classes": "2..200", "status": "active"}
+_CLASSES_OF_TASK = {"classification": "2..200", "regression": "0"}
 
 
 @contextmanager
@@ -44,8 +50,9 @@ def _client(server: str) -> Iterator[ModuleType]:
     """With an empty cache, since the package keeps a corrupt download for ever. Whole tables go to our own cache."""
     import openml
 
-    logging.disable(logging.WARNING)  # it warns of every reply that is not compressed
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        logging.disable(logging.WARNING)  # it warns of every reply that is not compressed
+        stack.callback(logging.disable, logging.NOTSET)
         openml.config.set_root_cache_directory(folder)
         if server != openml.config.server:
             openml.config.server, openml.config.apikey = server, ""  # the user's key is for their usual server
@@ -65,24 +72,57 @@ def _ask(request: Callable[[], T]) -> T:
     raise InputError("openml_failed", f"OpenML answered with a server error {REQUEST_TRIES} times.")
 
 
+@contextmanager
+def _without_parquet() -> Iterator[None]:
+    """The package's only switch for it is this variable."""
+    earlier, os.environ[SKIP_PARQUET] = os.environ.get(SKIP_PARQUET, "false"), "true"
+    try:
+        yield
+    finally:
+        os.environ[SKIP_PARQUET] = earlier
+
+
+def _read_data(openml: ModuleType, dataset_id: int) -> tuple[pd.DataFrame, set[str]]:
+    """The table and its nominal attributes. The package downloads Parquet where there is one, or else ARFF."""
+    remote = _ask(lambda: openml.datasets.get_dataset(dataset_id, download_data=True))
+    if remote.parquet_file is None:
+        frame = read_openml_arff(Path(remote.data_file))
+        return frame, set(frame.select_dtypes("category"))
+    metadata = pq.read_metadata(remote.parquet_file)
+    check_shape(metadata.num_rows, metadata.num_columns)
+    frame = pd.read_parquet(remote.parquet_file)
+    # Parquet gives a category of numbers back as plain numbers.
+    declared = _ask(lambda: remote.features).values()
+    return frame, {each.name for each in declared if each.data_type == "nominal"} | set(frame.select_dtypes("category"))
+
+
+def _read_any_form(openml: ModuleType, dataset_id: int) -> tuple[pd.DataFrame, set[str]]:
+    try:
+        return _read_data(openml, dataset_id)
+    except (InputError, MemoryError, openml.exceptions.OpenMLHashException):
+        raise  # the ARFF would fare no better
+    except Exception:  # Parquet comes with no checksum, so a bad download shows only when it is read
+        with _without_parquet():
+            return _read_data(openml, dataset_id)
+
+
 def _download(server: str, dataset_id: int) -> pd.DataFrame:
-    factorize = pd.factorize
-    # The package passes a list to pd.factorize when it reads sparse ARFF, which pandas 3 refuses.
-    accepts_lists = patch.object(pd, "factorize", lambda values, **more: factorize(np.asarray(values), **more))
-    with _client(server) as openml, accepts_lists:
+    with _client(server) as openml:
         remote = _ask(lambda: openml.datasets.get_dataset(dataset_id))
         target = remote.default_target_attribute
         if not target or "," in target:
             raise InputError("no_target", "OpenML names no single target for it.")
         try:
-            frame, _, is_nominal, _ = _ask(remote.get_data)  # less row ids and ignored attributes
-        except Exception as error:  # the package wraps a corrupt file's error in a bare one that names only the path
-            raise InputError(
-                "openml_failed", f"Its data is unusable. {describe_failure(error.__cause__ or error)}"
-            ) from None
-    check_shape(*frame.shape)
-    if remote.format.lower() == "sparse_arff":
-        frame = pd.DataFrame(frame.to_numpy(dtype=float), columns=frame.columns)
+            frame, nominal = _read_any_form(openml, dataset_id)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError("openml_failed", f"Its data is unusable. {describe_failure(error)}") from None
+    if target not in frame:
+        raise InputError("no_target", f"OpenML names {quoted(target)} as its target, but it has no such column.")
+    frame = frame.drop(
+        columns=list({remote.row_id_attribute, *(remote.ignore_attribute or ())} & set(frame) - {target})
+    )
     provenance = Provenance(
         name=remote.name,
         source=f"OpenML dataset {dataset_id}, version {remote.version}",
@@ -90,37 +130,51 @@ def _download(server: str, dataset_id: int) -> pd.DataFrame:
         target_chosen_by="source",
         openml_id=dataset_id,
     )
-    nominal = [name for name, flag in zip(frame.columns, is_nominal, strict=True) if flag and name != target]
-    frame.attrs = {"openml": json.dumps({"provenance": asdict(provenance), "target": target, "nominal": nominal})}
+    facts = {
+        "provenance": asdict(provenance),
+        "target": target,
+        "task": "regression" if target not in nominal and frame[target].dtype.kind in "iuf" else "classification",
+        "nominal": [name for name in frame if name in nominal and name != target],
+    }
+    frame.attrs = {FACTS: json.dumps(facts)}
     return frame
 
 
+def _read_cache(path: Path) -> pd.DataFrame | None:
+    with suppress(OSError, pa.ArrowException):  # not there yet, or damaged
+        if FACTS in (frame := pd.read_parquet(path)).attrs:
+            return frame
+    return None
+
+
 def _fetch(server: str, dataset_id: int, cached: Path) -> tuple[Provenance, Dataset]:
-    if not cached.exists():
-        frame, unfinished = _download(server, dataset_id), cached.with_suffix(f".{os.getpid()}.part")
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        frame.to_parquet(unfinished, index=False)
-        unfinished.replace(cached)
-    frame = pd.read_parquet(cached)
-    facts = json.loads(frame.attrs.pop("openml"))
-    options = TableOptions(target=facts["target"], categorical=tuple(facts["nominal"]))
+    if (frame := _read_cache(cached)) is None:
+        replace_file(cached, _download(server, dataset_id).to_parquet(index=False))
+        frame = pd.read_parquet(cached)  # so that the first answer is the same as the later ones
+    facts = json.loads(frame.attrs.pop(FACTS))
+    options = TableOptions(target=facts["target"], task=facts["task"], categorical=tuple(facts["nominal"]))
     return Provenance(**facts["provenance"]), load_dataset(frame, options)
 
 
 def _parse_filters(filters: list[str]) -> dict[str, Any]:
-    parsed: dict[str, Any] = dict(_DEFAULT_FILTERS)
+    parsed: dict[str, Any] = {"status": "active"}
+    task = "classification"
     for text in filters:
         name, _, value = (part.strip() for part in text.partition("="))
         if name in _RANGE_FILTERS and re.fullmatch(r"\d+(\.\.\d+)?", value):
             parsed[_RANGE_FILTERS[name]] = value
-        elif name == "tag" and re.fullmatch(r"\w[\w.-]*", value):
-            parsed["tag"] = value
+        elif name == "task" and value in _CLASSES_OF_TASK:
+            task = value
+        elif name == "tag" and value.strip("."):
+            parsed["tag"] = quote(value, safe="")  # the package puts it into the address as it is
         elif name == "limit" and re.fullmatch(r"[1-9]\d*", value):
             parsed["size"] = int(value)
         else:
-            known = "rows=500..5000, features=2..100, classes=2, tag=NAME or limit=50"
+            known = "rows=500..5000, features=2..100, classes=2, task=regression, tag=NAME or limit=50"
             raise InputError("bad_option", f"Can't read the filter {text!r}. Write it like {known}.")
-    return parsed
+    if task == "regression" and "number_classes" in parsed:
+        raise InputError("bad_option", "A regression dataset has no classes. Give task=regression or classes=.")
+    return {"number_classes": _CLASSES_OF_TASK[task]} | parsed
 
 
 def _list_ids(server: str, suite: int | None, filters: dict[str, Any], page_size: int) -> list[int]:

@@ -7,6 +7,7 @@ import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 import pandas as pd
 
@@ -21,27 +22,34 @@ class Remote:
     form: str = "arff"  # or sparse, parquet
     version: int = 1
     tags: dict = field(default_factory=lambda: {"default_target_attribute": "y"})
-    fault: str = ""  # private, flaky, down, stall, checksum, corrupt
+    fault: str = ""  # private, flaky, down, stall, checksum, corrupt (the Parquet), garbled (both forms)
+    declared: dict = field(default_factory=dict)  # ARFF types in place of those that the frame implies
+    labelled: str = ""  # its OpenML tag
 
     def is_nominal(self, name):
-        return self.frame[name].dtype.kind not in "fi"
+        return name not in self.declared and self.frame[name].dtype.kind not in "fi"
 
     def levels(self, name):
-        return sorted(self.frame[name].dropna().unique())
+        return sorted(map(str, self.frame[name].dropna().unique()))
+
+    def classes(self):
+        return len(self.levels("y")) if self.is_nominal("y") else 0
 
     def arff(self):
         kinds = {n: "{" + ",".join(self.levels(n)) + "}" if self.is_nominal(n) else "numeric" for n in self.frame}
         rows = self.frame.astype(object).where(self.frame.notna(), "?").to_numpy()
         if self.form == "sparse":
-            lines = ["{" + ",".join(f"{i} {v}" for i, v in enumerate(row) if v != 0) + "}" for row in rows]
+            zeros = [self.levels(name)[0] if self.is_nominal(name) else 0 for name in self.frame]
+            lines = ["{" + ",".join(f"{i} {v}" for i, v in enumerate(row) if v != zeros[i]) + "}" for row in rows]
         else:
             lines = [",".join(map(str, row)) for row in rows]
-        return "\n".join(["@relation r", *(f"@attribute {n} {kind}" for n, kind in kinds.items()), "@data", *lines])
+        header = (f"@attribute {name} {kind}" for name, kind in (kinds | self.declared).items())
+        return "\n".join(["@relation r", *header, "@data", *lines, *["1"] * (self.fault == "garbled")])
 
     def parquet(self):
         buffer = io.BytesIO()
         self.frame.astype({name: "category" for name in self.frame if self.is_nominal(name)}).to_parquet(buffer)
-        return buffer.getvalue()[: -20 if self.fault == "corrupt" else None]
+        return buffer.getvalue()[: -20 if self.fault in ("corrupt", "garbled") else None]
 
 
 def element(name, children):
@@ -66,11 +74,29 @@ class Handler(BaseHTTPRequestHandler):
             fields["parquet_url"] = f"{base}/bucket/{number}.pq"
         return 200, element("data_set_description", fields | remote.tags | {"md5_checksum": checksum})
 
+    def features(self, remote):
+        def feature(index, name):
+            levels = remote.levels(name) if remote.is_nominal(name) else []
+            fields = {"index": index, "name": name, "data_type": "nominal" if levels else "numeric"}
+            pairs = [*fields.items(), *(("nominal_value", level) for level in levels)]
+            return element("feature", "".join(f"<oml:{key}>{value}</oml:{key}>" for key, value in pairs))
+
+        return 200, element("data_features", "".join(feature(*each) for each in enumerate(remote.frame)))
+
     def listing(self):
         words = self.path.split("/list/")[1].split("/")
         filters = dict(zip(words[::2], words[1::2], strict=True))
-        low, _, high = filters.get("number_instances", "0..1000000").partition("..")
-        found = [(n, r) for n, r in self.server.datasets.items() if int(low) <= len(r.frame) <= int(high or low)]
+
+        def within(name, count):
+            low, _, high = filters.get(name, "0..1000000").partition("..")
+            return int(low) <= count <= int(high or low)
+
+        found = [
+            (number, remote)
+            for number, remote in self.server.datasets.items()
+            if within("number_instances", len(remote.frame)) and within("number_classes", remote.classes())
+            if unquote(filters.get("tag", remote.labelled)) == remote.labelled
+        ]
         page = found[int(filters["offset"]) :][: int(filters["limit"])]
         entries = "".join(element("dataset", {"did": n, "name": r.name, "version": r.version}) for n, r in page)
         return (200, element("data", entries)) if page else error(372, "No results")
@@ -98,6 +124,8 @@ class Handler(BaseHTTPRequestHandler):
             return 503, "Service unavailable" if remote.fault == "flaky" else "<html><body>Down</body></html>"
         if remote.fault == "stall":
             self.server.closing.wait(60)
+        if "/data/features/" in self.path:
+            return self.features(remote)
         if self.path.startswith("/arff/"):
             return 200, remote.arff()
         return (200, remote.parquet()) if self.path.startswith("/bucket/") else self.describe(number, remote)
