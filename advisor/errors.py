@@ -21,6 +21,10 @@ class InputError(AdvisorError, ValueError):
     """The table or an option can't be used."""
 
 
+class InputWarning(UserWarning):
+    """Part of some new rows can't be read, or is unlike the table that the model was made from."""
+
+
 class StoreError(AdvisorError):
     """The knowledge base or a trained model can't be read or written."""
 

@@ -1,12 +1,40 @@
 """Names, lists, counts, times and settings as they are written in messages and reports."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Literal
 
 MAX_LISTED = 8
 MAX_QUOTED_LENGTH = 60
 _UNITS = (("s", 1, 90), ("min", 60, 90), ("h", 3600, 48), ("days", 86400, float("inf")))
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+Interface = Literal["python", "cli", "http"]
+_interface: ContextVar[Interface] = ContextVar("interface", default="python")
+_PYTHON_NAMES = {"weight": "sample_weight", "seed": "random_state", "algorithm": "algorithms", "jobs": "n_jobs"}
+
+
+@contextmanager
+def addressing(interface: Interface) -> Iterator[None]:
+    """Messages that are written meanwhile, in this thread or task, name this interface's controls."""
+    token = _interface.set(interface)
+    try:
+        yield
+    finally:
+        _interface.reset(token)
+
+
+def option(name: str, value: str | None = None) -> str:
+    """An option, by its HTTP name, as the user would give it: --date-order dmy, date_order="dmy" or date_order=dmy."""
+    match _interface.get():
+        case "cli":
+            return f"--{name.replace('_', '-')} {value or ''}".rstrip()
+        case "http":
+            return f"{name}={value}" if value else f"the {name} field"
+        case "python":
+            return f"{_PYTHON_NAMES.get(name, name)}=" + (f'"{value}"' if value else "")
 
 
 def printable(text: str) -> str:

@@ -21,8 +21,8 @@ from advisor.durations import parse_seconds
 from advisor.errors import InputError
 from advisor.features.describe import OnProgress, describe
 from advisor.features.description import Description, Effort
+from advisor.table_options import NameOrValues, as_names
 from advisor.tables import Dataset, TableOptions, load_dataset
-from advisor.tables.dataset import as_names
 from advisor.trials.metrics import Metric
 
 MAX_THREADS = 4  # probes are few, and some of them hold the interpreter's lock
@@ -32,21 +32,18 @@ def advise(
     table: Any,
     y: Any = None,
     *,
-    target: str | None = None,
+    target: NameOrValues = None,
     algorithms: str | Iterable[str] = (),
     metric: Metric = "auc",
     min_gain: float = DEFAULT_MIN_GAIN,
     budget: str | float | None = None,
     effort: Effort = "standard",
-    ignore: str | Iterable[str] = (),
-    categorical: str | Iterable[str] = (),
-    numeric: str | Iterable[str] = (),
-    group: str | None = None,
-    time: str | None = None,
+    **table_options: Any,
 ) -> Advice:
     """Say for each algorithm whether tuning will pay on a table: `advise(frame_or_path, target="y")` or `advise(X, y)`.
 
     `budget` is the search time that you would spend on each algorithm, in seconds or as text such as "10m".
+    `table_options` are the fields of `TableOptions`, such as `ignore`, `group`, `time`, `sheet` and `decimal`.
     Raises `InputError`, whose message names the cause and the fix, for a table or an option that can't be used.
     """
     options = AdviceOptions(
@@ -56,8 +53,8 @@ def advise(
         budget_seconds=parse_seconds(budget),
         effort=effort,
     )
-    table_options = TableOptions.of(target, ignore, categorical, numeric, group, time)
-    return advise_dataset(load_dataset(table, table_options, y), options)
+    dataset = load_dataset(table, TableOptions(target=target, **table_options), y)
+    return advise_dataset(dataset, options)
 
 
 def advise_dataset(

@@ -8,7 +8,7 @@ import typer
 from advisor.cli import advise, collect, evaluate, learn, model, serve, tune
 from advisor.cli.termination import unwinding_on_termination
 from advisor.errors import AdvisorError
-from advisor.text import printable
+from advisor.text import addressing, printable
 
 app = typer.Typer(
     help="Says in seconds whether tuning a classifier's hyper-parameters will pay on your table.",
@@ -36,7 +36,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a column's name may be beyond the output's encoding
     try:
-        with unwinding_on_termination():
+        with unwinding_on_termination(), addressing("cli"):
             app(prog_name="advisor")
     except AdvisorError as error:
         print(printable(error.message), file=sys.stderr)

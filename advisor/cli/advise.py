@@ -8,8 +8,10 @@ from typer import Option
 from advisor.cli import options as shared
 from advisor.cli.output import progress, show
 from advisor.errors import InputError, writing
+from advisor.table_options import TableOptions
 
 
+@shared.takes_table_options
 def advise(
     file: shared.File,
     algorithm: shared.Algorithms = None,
@@ -23,12 +25,8 @@ def advise(
     ] = "standard",
     json: shared.Json = False,
     html: Annotated[Path | None, Option(metavar="OUT", help="Also write the report as one HTML file.")] = None,
-    target: shared.Target = None,
-    ignore: shared.Ignore = None,
-    categorical: shared.Categorical = None,
-    numeric: shared.Numeric = None,
-    group: shared.Group = None,
-    time: shared.Time = None,
+    *,
+    table_options: TableOptions,
 ) -> None:
     """Say for each algorithm whether tuning will pay on a table."""
     if html and html.resolve() == Path(file).resolve():
@@ -47,7 +45,7 @@ def advise(
             budget_seconds=parse_seconds(budget),
             effort=cast(Any, effort),
         )
-        dataset = shared.read_dataset(file, target, ignore, categorical, numeric, group, time)
+        dataset = shared.read_dataset(file, table_options)
         advice = advise_dataset(dataset, options, on_progress=report)
     if json:
         print(advice.model_dump_json(indent=2, ensure_ascii=True))

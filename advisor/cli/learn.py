@@ -9,6 +9,7 @@ from typer import Argument, Option
 from advisor.cli import options as shared
 from advisor.cli.output import progress, show
 from advisor.errors import InputError
+from advisor.table_options import TableOptions
 from advisor.text import printable
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ def run_learning(
         show(render_learning(learning))
 
 
+@shared.takes_table_options
 def learn(
     files: Annotated[list[str], Argument(metavar="FILE...", help="Tables, or the names of tables learned before.")],
     family: Annotated[str, Option(metavar="NAME", help="One name for related tables.", show_default=False)] = "",
@@ -52,12 +54,8 @@ def learn(
     time_limit: Annotated[str | None, Option(metavar="TIME", help="Stop after this long, such as 30m.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the estimated cost and stop.")] = False,
     json: shared.Json = False,
-    target: shared.Target = None,
-    ignore: shared.Ignore = None,
-    categorical: shared.Categorical = None,
-    numeric: shared.Numeric = None,
-    group: shared.Group = None,
-    time: shared.Time = None,
+    *,
+    table_options: TableOptions,
 ) -> None:
     """Keep your tables, measure what tuning gains on them, and retrain. Stop it at any time; it resumes."""
     from advisor.collection.accept import accept, name_of_file
@@ -72,7 +70,7 @@ def learn(
 
     def read(file: str) -> "Dataset":
         try:
-            return shared.read_dataset(file, target, ignore, categorical, numeric, group, time)
+            return shared.read_dataset(file, table_options)
         except InputError as error:
             if error.code == "file_not_found" and file in kept:
                 return load_table(knowledge.store.home, kept[file])
@@ -93,21 +91,17 @@ def learn(
         print(json_format.dumps([each.model_dump(mode="json") for each in accepted], indent=2))
 
 
+@shared.takes_table_options
 def forget(
     name: Annotated[str, Argument(metavar="NAME|FILE", help="As `advisor learn` printed it, or the file it read.")],
-    target: shared.Target = None,
-    ignore: shared.Ignore = None,
-    categorical: shared.Categorical = None,
-    numeric: shared.Numeric = None,
-    group: shared.Group = None,
-    time: shared.Time = None,
+    *,
+    table_options: TableOptions,
 ) -> None:
     """Remove one of your tables, its measurements, and every model that was trained on it."""
     from advisor.collection.forget import forget as forget_dataset
     from advisor.knowledge.base import KnowledgeBase
-    from advisor.tables import TableOptions
 
-    options = TableOptions.of(target, ignore, categorical, numeric, group, time)
+    options = table_options
     forgotten = forget_dataset(KnowledgeBase.default(), name, file_options=options)
     models = f"Models removed: {forgotten.models_removed}. Model {forgotten.model_version} answers."
     show(printable(f"Forgot {forgotten.name}. {models}"))

@@ -1,28 +1,19 @@
 """Arguments that several commands share."""
 
+import functools
+import inspect
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from advisor.table_options import CONTROLS, Control, TableOptions
+
 if TYPE_CHECKING:
     from advisor.tables import Dataset
 
-_TABLE = {"rich_help_panel": "Reading the table", "metavar": "COL", "show_default": False}
-
-
-def _column_option(help: str) -> Any:
-    return Option(help=help, **_TABLE)  # type: ignore[call-overload]
-
-
 File = Annotated[str, Argument(metavar="FILE", help="CSV, TSV, Parquet, xlsx or ARFF; - for standard input.")]
-Target = Annotated[str | None, _column_option("The label. Default: one named target, class, label or y, or the last.")]
-Ignore = Annotated[list[str] | None, _column_option("Leave a column out. Repeatable.")]
-Categorical = Annotated[list[str] | None, _column_option("Read a column as categories. Repeatable.")]
-Numeric = Annotated[list[str] | None, _column_option("Read a column as numbers. Repeatable.")]
-Group = Annotated[str | None, _column_option("Keep rows with the same value on one side of every split.")]
-Time = Annotated[str | None, _column_option("Train on earlier rows and score on later ones.")]
-
 Algorithms = Annotated[
     list[str] | None,
     Option("--algorithm", metavar="NAME", help="Such as svm or lightgbm; `advisor status` lists all nine. Repeatable."),
@@ -31,10 +22,35 @@ MetricName = Annotated[str, Option(metavar="NAME", help="auc, accuracy, balanced
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def read_dataset(
-    file: str, target: Target, ignore: Ignore, categorical: Categorical, numeric: Numeric, group: Group, time: Time
-) -> "Dataset":
-    from advisor.tables import TableOptions, load_dataset
+def takes_table_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command a flag for each table option, and hands it their values as `table_options`."""
 
-    options = TableOptions.of(target, ignore, categorical, numeric, group, time)
+    @functools.wraps(command)
+    def with_flags(**arguments: Any) -> None:
+        given = {name: value for name in CONTROLS if (value := arguments.pop(name)) is not None}
+        command(**arguments, table_options=TableOptions(**given))
+
+    signature = inspect.signature(command)
+    own = [parameter for parameter in signature.parameters.values() if parameter.name != "table_options"]
+    parameters = [*own, *(_flag(name, control) for name, control in CONTROLS.items())]
+    with_flags.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_flags
+
+
+def _flag(name: str, control: Control) -> inspect.Parameter:
+    flag = Option(
+        f"--{name.replace('_', '-')}",
+        help=control.help + (" Repeatable." if control.repeatable else ""),
+        metavar="|".join(control.choices) or control.metavar,
+        rich_help_panel="Reading the table",
+        show_default=False,
+    )
+    annotation = Annotated[list[str] | None, flag] if control.repeatable else Annotated[str | None, flag]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def read_dataset(file: str, options: TableOptions) -> "Dataset":
+    from advisor.tables import load_dataset
+
     return load_dataset(sys.stdin.buffer if file == "-" else file, options)

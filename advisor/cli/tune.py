@@ -8,11 +8,13 @@ from typer import Option
 
 from advisor.cli import options as shared
 from advisor.cli.output import progress, show
+from advisor.table_options import TableOptions
 
 EXIT_SECONDS = 0.3  # for the interpreter to start and end, which the budget also covers
 SAVING_SECONDS = 0.3
 
 
+@shared.takes_table_options
 def tune(
     file: shared.File,
     algorithm: shared.Algorithms = None,
@@ -30,12 +32,8 @@ def tune(
         Path | None, Option(metavar="DIR", help="Save the settings, the trials, a plot and a script here.")
     ] = None,
     json: shared.Json = False,
-    target: shared.Target = None,
-    ignore: shared.Ignore = None,
-    categorical: shared.Categorical = None,
-    numeric: shared.Numeric = None,
-    group: shared.Group = None,
-    time: shared.Time = None,
+    *,
+    table_options: TableOptions,
 ) -> None:
     """Tune the algorithms that could end up best, or those named, and score the result on held-out rows."""
     started = monotonic()
@@ -57,7 +55,7 @@ def tune(
             from advisor.reports.tuning_files import check_folder, save_tuning
 
             check_folder(out.expanduser())
-        dataset = shared.read_dataset(file, target, ignore, categorical, numeric, group, time)
+        dataset = shared.read_dataset(file, table_options)
         kept_back = EXIT_SECONDS + (SAVING_SECONDS if out else 0)
         tuning = tune_dataset(dataset, options, started=started, seconds_kept_back=kept_back, on_progress=report)
     # Printed first, so that a disk that has filled up meanwhile doesn't cost the result.

@@ -18,7 +18,8 @@ from advisor.files.limits import MAX_LINE_BYTES, check_shape
 from advisor.files.margins import TOTALS, without_margins
 from advisor.files.names import distinct_names
 from advisor.files.notices import Notice
-from advisor.files.numerals import cast_plain_numbers, decimal_mark_of
+from advisor.files.numerals import cast_plain_numbers, decimal_mark_of, marks_thousands
+from advisor.files.options import FileOptions
 from advisor.files.table import Column, RawTable, TextColumn
 from advisor.files.text_files import count_lines, line_number, open_text
 from advisor.text import counted, quoted
@@ -28,17 +29,18 @@ MAX_FOOTER_LINES = 20
 MAX_CELLS_FOR_DECIMAL_MARK = 2_000
 
 
-def read_delimited(path: Path, scratch: Path) -> RawTable:
+def read_delimited(path: Path, scratch: Path, options: FileOptions) -> RawTable:
     try:
         layout = find_layout(path)
         n_lines, max_rows = count_lines(path)
         check_shape(n_lines - layout.lines_above, len(layout.names))
-        body = _Body(_unpadded(path, layout, scratch) if layout.padded else path, layout)
-        decimal_mark = decimal_mark_of(
+        body = _Body(_unpadded(path, layout, scratch) if layout.padded else path, layout, options.new_rows)
+        decimal_mark = options.decimal_mark or decimal_mark_of(
             islice((cell for row in layout.sample for cell in row), MAX_CELLS_FOR_DECIMAL_MARK)
         )
-        # Where commas separate, a bare 1.234 is a fraction.
-        columns = _read_columns(body, decimal_mark or ("." if layout.separator != ";" else None), max_rows)
+        # Where commas separate, a bare 1.234 is a fraction, unless a model's own table says otherwise.
+        is_plain = layout.separator == "," and not options.new_rows
+        columns = _read_columns(body, decimal_mark or ("." if is_plain else None), max_rows)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(
             "unreadable_file",
@@ -46,7 +48,8 @@ def read_delimited(path: Path, scratch: Path) -> RawTable:
             "Check it for a quote that is never closed, and save it again as CSV in UTF-8.",
         ) from error
     names, renamed = distinct_names(layout.names)
-    return without_margins(RawTable(names, columns, decimal_mark, (*layout.notices, *body.notices(), *renamed)))
+    table = RawTable(names, columns, decimal_mark, (*layout.notices, *body.notices(), *renamed))
+    return table if options.new_rows else without_margins(table)
 
 
 def _unpadded(path: Path, layout: Layout, scratch: Path) -> Path:
@@ -60,7 +63,8 @@ def _unpadded(path: Path, layout: Layout, scratch: Path) -> Path:
 class _Body:
     """The rows of data. A row of another width is refused unless it is blank or a note below the table."""
 
-    def __init__(self, path: Path, layout: Layout) -> None:
+    def __init__(self, path: Path, layout: Layout, new_rows: bool) -> None:
+        self.keeps_empty_lines = new_rows and len(layout.names) == 1  # there, an empty line is an empty cell
         self.path = path
         self.layout = layout
         self._skipped = 0
@@ -109,7 +113,10 @@ class _Body:
             stream,
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
             pyarrow.csv.ParseOptions(
-                delimiter=self.layout.separator, newlines_in_values=True, invalid_row_handler=self._judge
+                delimiter=self.layout.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=not self.keeps_empty_lines,
+                invalid_row_handler=self._judge,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(wanted, pa.string()),
@@ -153,9 +160,17 @@ def _read_ahead(blocks: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:
             yield block
 
 
+def _with_thousands_points(sample: list[list[str]]) -> set[int]:
+    """The columns in which 1.200 may be a whole number, which the fast way would take for 1.2."""
+    columns = enumerate(zip(*sample, strict=True))
+    mixed = ((index, cells) for index, cells in columns if any(len(cell) == 3 and cell.isdigit() for cell in cells))
+    return {index for index, cells in mixed if "." in "".join(cells) and marks_thousands(pa.array(cells))}
+
+
 def _read_columns(body: _Body, decimal_mark: str | None, max_rows: int) -> list[Column]:
     everything = range(len(body.layout.names))
     codes = {index for row in body.layout.sample for index, cell in enumerate(row) if _CODE.fullmatch(cell)}
+    codes |= _with_thousands_points(body.layout.sample)
     numbers = {index: np.empty(max_rows) for index in everything if index not in codes}
     texts: dict[int, list[pa.Array]] = {index: [] for index in codes}
     late_texts = []

@@ -16,10 +16,12 @@ from advisor.errors import InputError
 from advisor.files.delimited import read_delimited
 from advisor.files.frames import from_arrow, read_frame, typed_table
 from advisor.files.limits import MAX_SLOW_FORMAT_BYTES, MAX_SLOW_FORMAT_CELLS, MIN_ROWS, check_bytes, check_shape
+from advisor.files.names import NameFinder
 from advisor.files.notices import Notice
+from advisor.files.options import FileOptions
 from advisor.files.table import RawTable
 from advisor.files.text_files import count_lines, open_text
-from advisor.text import quoted
+from advisor.text import listed_names, option, quoted
 
 
 @contextmanager
@@ -61,8 +63,8 @@ def _named_level(file: Any, saved: str | dict[str, Any]) -> pd.Index | None:
     return pd.Index(file.reader.read_column(file.schema_arrow.names.index(saved)).to_pandas(), name=saved)
 
 
-def read_workbook(path: Path, scratch: Path) -> RawTable:
-    """The first sheet that holds a table. It goes through CSV, since sheets have the same titles and totals."""
+def read_workbook(path: Path, scratch: Path, options: FileOptions) -> RawTable:
+    """The sheet goes through CSV, since sheets have the same titles and totals."""
     from python_calamine import CalamineWorkbook
 
     check_bytes(path.stat().st_size, MAX_SLOW_FORMAT_BYTES)
@@ -70,20 +72,37 @@ def read_workbook(path: Path, scratch: Path) -> RawTable:
         if zipfile.is_zipfile(path):
             _check_unpacked_size(path)
         workbook = CalamineWorkbook.from_filelike(stream)
-        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
-        first = next(sheets)
-        sheet = next((sheet for sheet in chain([first], sheets) if sheet.height >= MIN_ROWS), first)
+        sheet = _choose_sheet(workbook, options)
+        mark = options.decimal_mark or "."
         check_shape(sheet.height, sheet.width, MAX_SLOW_FORMAT_CELLS)
         with (scratch / "sheet").open("w", encoding="utf-8", newline="") as out:
             csv.writer(out, quoting=csv.QUOTE_ALL).writerows(
-                [str(cell).removesuffix(".0") if isinstance(cell, float) else cell for cell in row]
+                [str(cell).removesuffix(".0").replace(".", mark) if isinstance(cell, float) else cell for cell in row]
                 for row in sheet.to_python()
             )
-    table = read_delimited(scratch / "sheet", scratch)
-    if len(workbook.sheet_names) == 1:
+    names = tuple(workbook.sheet_names)
+    table = replace(read_delimited(scratch / "sheet", scratch, options), sheet=sheet.name, sheets=names)
+    if len(names) == 1 or options.sheet is not None:
         return table
-    message = f"Read only the sheet {quoted(sheet.name)}. To use another, move it to the front."
+    message = f"Read only the sheet {quoted(sheet.name)}, of {listed_names(names)}. Give {option('sheet')} for another."
     return replace(table, notices=(*table.notices, Notice("sheet_chosen", message)))
+
+
+def _choose_sheet(workbook: Any, options: FileOptions) -> Any:
+    """The one asked for, by name or by its number from 1, or else the first that is long enough for a table."""
+    names = workbook.sheet_names
+    if options.sheet is not None:
+        numbered = {str(number): name for number, name in enumerate(names, 1)}
+        if wanted := next(iter(NameFinder(names).matches(options.sheet)), numbered.get(options.sheet)):
+            names = [wanted]
+        elif not options.new_rows:
+            raise InputError(
+                "unknown_sheet",
+                f"There is no sheet {quoted(options.sheet)} ({option('sheet')}). Sheets: {listed_names(names)}.",
+            )
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    first = next(sheets)
+    return next((sheet for sheet in chain([first], sheets) if sheet.height >= MIN_ROWS), first)
 
 
 def _check_unpacked_size(path: Path) -> None:

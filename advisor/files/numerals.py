@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,7 @@ from advisor.files.table import as_numpy
 _SIGNS = "R\\$|US\\$|[$€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\\.?|zł"
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _EITHER_MARK = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_UNDER_A_THOUSAND = r"^[-+]?\d{1,3}$"
 _WRITTEN_WITH = {
     ".": r"^[-+]?((\d+|[1-9]\d{0,2}([, '\x{2019}]\d{2,3})*[, '\x{2019}]\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
     ",": r"^[-+]?((\d+|[1-9]\d{0,2}([. '\x{2019}]\d{3})+)(,\d+)?|,\d+)([eE][-+]?\d+)?$",
@@ -37,6 +38,10 @@ class NumberFormat:
         digits = pc.replace_substring_regex(bare, rf"[^-+\deE{self.decimal_mark}]", "")
         return as_numpy(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
 
+    def adapted_to(self, texts: pa.Array, file_mark: str | None) -> "NumberFormat":
+        """With the decimal mark that these texts or their file show, if they show one."""
+        return replace(self, decimal_mark=_mark_in(_undecorated(texts, self.unit)) or file_mark or self.decimal_mark)
+
 
 def looks_like_number(text: str) -> bool:
     return _NUMBER_LIKE.fullmatch(text) is not None
@@ -46,7 +51,9 @@ def is_plain_number(text: str) -> bool:
     return re.match(_PLAIN, text, re.ASCII) is not None
 
 
-def guess_number_format(texts: pa.Array, file_mark: str | None) -> tuple[NumberFormat, str | None] | None:
+def guess_number_format(
+    texts: pa.Array, file_mark: str | None, mark_stated: bool
+) -> tuple[NumberFormat, str | None] | None:
     """The format of a column's numbers, and an example that could be read two ways if nothing settles it."""
     probe = texts[:30].to_pylist()
     units = {match[1] if (match := _WITH_UNIT.fullmatch(text)) else "" for text in probe}
@@ -54,10 +61,26 @@ def guess_number_format(texts: pa.Array, file_mark: str | None) -> tuple[NumberF
     if not unit and not any(map(looks_like_number, probe)):
         return None
     bare = _undecorated(texts, unit)
-    if mark := _mark_in(bare) or file_mark:
+    if mark := _mark_in(bare) or (file_mark if mark_stated else None):
         return NumberFormat(mark, unit), None
     doubtful = bare.filter(pc.match_substring_regex(bare, _EITHER_MARK))
-    return NumberFormat(".", unit), doubtful[0].as_py() if len(doubtful) else None
+    if not len(doubtful):
+        return NumberFormat(file_mark or ".", unit), None
+    example = doubtful[0].as_py()
+    written, other = (".", ",") if "." in example else (",", ".")
+    if file_mark == other or (not file_mark and written == "," and any(sign in probe[0] for sign in "$£")):
+        return NumberFormat(other, unit), None
+    if marks_thousands(bare):
+        return NumberFormat(file_mark or other, unit), example
+    return NumberFormat(file_mark or ".", unit), None if file_mark else example
+
+
+def marks_thousands(texts: pa.Array) -> bool:
+    """Whether numbers like 1.200 stand among ones like 950. Whatever wrote three decimals would write 950.000."""
+    marked, bare = (as_numpy(pc.match_substring_regex(texts, pattern)) for pattern in (_EITHER_MARK, _UNDER_A_THOUSAND))
+    if not (marked.any() and bare.any()) or _mark_in(texts):
+        return False
+    return bool(np.median(np.abs(as_numpy(texts.filter(bare).cast(pa.float64())))) >= 100)
 
 
 def decimal_mark_of(cells: Iterable[str]) -> str | None:

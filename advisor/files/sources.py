@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,8 +14,10 @@ from advisor.files.delimited import read_delimited
 from advisor.files.formats import is_arff, read_arff, read_parquet, read_workbook, reading
 from advisor.files.frames import read_frame
 from advisor.files.limits import check_bytes
+from advisor.files.options import FileOptions
 from advisor.files.table import RawTable
 from advisor.files.text_files import as_utf8
+from advisor.text import option
 
 GZIP = b"\x1f\x8b"
 PARQUET = b"PAR1\x15"
@@ -22,14 +25,23 @@ WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 NOT_TABLES = {b"%PDF": "PDF", b"{": "JSON", b"[{": "JSON", b"[\n": "JSON", b"<!": "HTML", b"<ht": "HTML", b"<?": "XML"}
 
 
-def read_table(source: Any) -> RawTable:
+def read_table(source: Any, options: FileOptions) -> RawTable:
+    table = _read_source(source, options)
+    if options.sheet is not None and table.sheet is None and not options.new_rows:
+        raise InputError("unknown_sheet", f"The table is no workbook, so it has no sheets. Drop {option('sheet')}.")
+    return table
+
+
+def _read_source(source: Any, options: FileOptions) -> RawTable:
     if isinstance(source, bytes | bytearray | memoryview):
         source = io.BytesIO(source)
     if not isinstance(source, str | os.PathLike | io.IOBase) and not callable(getattr(source, "read", None)):
         return read_frame(source)
+    if isinstance(source, io.TextIOBase):  # its owner has decoded it
+        options = replace(options, encoding=None)
     with TemporaryDirectory(prefix="advisor-") as folder:
         scratch = Path(folder)
-        return _read_file(_on_disk(source, scratch), scratch)
+        return _read_file(_on_disk(source, scratch), scratch, options)
 
 
 def _on_disk(source: Any, scratch: Path) -> Path:
@@ -44,7 +56,7 @@ def _on_disk(source: Any, scratch: Path) -> Path:
         raise InputError(code, f"Can't open {str(source)[:300]!r}: {error.strerror}. Check the path.") from error
 
 
-def _read_file(path: Path, scratch: Path) -> RawTable:
+def _read_file(path: Path, scratch: Path, options: FileOptions) -> RawTable:
     check_bytes(path.stat().st_size)
     if _start(path).startswith(GZIP):
         with reading("gzip"), gzip.open(path) as stream:
@@ -56,12 +68,13 @@ def _read_file(path: Path, scratch: Path) -> RawTable:
     if start.startswith(PARQUET):
         return read_parquet(path)
     if start.startswith(WORKBOOKS):
-        return read_workbook(path, scratch)
+        return read_workbook(path, scratch, options)
     for mark, name in NOT_TABLES.items():
         if start.startswith(mark):
             raise InputError("unsupported_format", f"The file is {name}. Save the table as CSV, Parquet, xlsx or ARFF.")
-    path = as_utf8(path, scratch)
-    return read_arff(path) if is_arff(path) else read_delimited(path, scratch)
+    path, notices = as_utf8(path, scratch, options)
+    table = read_arff(path) if is_arff(path) else read_delimited(path, scratch, options)
+    return replace(table, notices=table.notices + notices)
 
 
 def _start(path: Path) -> bytes:

@@ -70,6 +70,8 @@ class RawTable:
     decimal_mark: str | None = None  # what the file's unambiguous numbers use, if it has any
     notices: tuple[Notice, ...] = ()
     index: pd.Index | None = None  # a frame's, or the named levels that a Parquet file saved
+    sheet: str | None = None  # the one that was read, of a workbook
+    sheets: tuple[str, ...] = ()
     source_rows: np.ndarray | None = None  # each row's position in the file, where blank ones were left out
 
     @property
@@ -94,7 +96,7 @@ def as_text(column: Column) -> TextColumn:
         return column
     present = np.isfinite(column)
     codes = np.full(len(column), -1, dtype=np.int32)
-    distinct = np.unique(column[present])
-    codes[present] = np.searchsorted(distinct, column[present])
+    places, distinct = pd.factorize(column[present].astype(column.dtype.newbyteorder("="), copy=False), sort=True)
+    codes[present] = places
     texts = distinct.astype(str).tolist() if column.dtype.kind == "M" else list(map(number_text, distinct.tolist()))
     return TextColumn(codes, pa.array(texts, pa.string()))

@@ -2,21 +2,21 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import Any, Self, cast, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Self, cast, get_args, get_origin
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, create_model
 
 from advisor.advice.options import DEFAULT_MIN_GAIN, MAX_MIN_GAIN, AdviceOptions
 from advisor.algorithms import ALGORITHMS
 from advisor.durations import parse_seconds
 from advisor.errors import InputError
 from advisor.features.description import Effort
-from advisor.tables import TableOptions
-from advisor.text import quoted
+from advisor.table_options import CONTROLS, Control, TableOptions
+from advisor.text import addressing, quoted
 from advisor.trials.metrics import METRICS
 
 # The command line's and Python's spellings, where they differ from ours.
-_SPELLINGS = {"algorithms": "algorithm", "min-gain": "min_gain", "time-limit": "time_limit", "dry-run": "dry_run"}
+_SPELLINGS = {"algorithms": "algorithm"}
 
 
 def _option(default: Any, description: str, **schema: Any) -> Any:
@@ -30,7 +30,7 @@ class Form(BaseModel):
         """A blank value counts as not given, as a browser's form sends them."""
         values: dict[str, Any] = {}
         for given, value in items:
-            name = _SPELLINGS.get(given, given)
+            name = _SPELLINGS.get(given, given.replace("-", "_"))
             if name not in cls.model_fields:
                 raise InputError("unknown_option", f"Unknown option {quoted(given)}. {cls._hint(given)}")
             if not value:
@@ -53,16 +53,25 @@ class Form(BaseModel):
         return f"Choose from {', '.join(cls.model_fields)}."
 
 
-class TableForm(Form):
-    target: str = _option("", "The label. Default: a column named target, class, label or y, or else the last.")
-    ignore: tuple[str, ...] = _option((), "Columns to leave out.")
-    categorical: tuple[str, ...] = _option((), "Columns to read as categories.")
-    numeric: tuple[str, ...] = _option((), "Columns to read as numbers.")
-    group: str = _option("", "Rows with the same value in this column stay on one side of every split.")
-    time: str = _option("", "Train on earlier rows by this column, and score on later ones.")
+def _table_field(control: Control) -> tuple[Any, Any]:
+    if control.repeatable:
+        return tuple[str, ...], _option((), f"{control.help} Repeatable.")
+    return str, _option("", control.help, **({"enum": list(control.choices)} if control.choices else {}))
 
+
+_TABLE_FIELDS: dict[str, Any] = {name: _table_field(control) for name, control in CONTROLS.items()}
+
+
+if TYPE_CHECKING:  # mypy takes no base class that is made at run time
+    _TableFields = Form
+else:
+    _TableFields = create_model("_TableFields", __base__=Form, **_TABLE_FIELDS)
+
+
+class TableForm(_TableFields):
     def table_options(self) -> TableOptions:
-        return TableOptions(**{name: value for name in TableForm.model_fields if (value := getattr(self, name))})
+        with addressing("http"):
+            return TableOptions(**{name: value for name in CONTROLS if (value := getattr(self, name))})
 
 
 class _AlgorithmsForm(TableForm):

@@ -23,6 +23,7 @@ from advisor.knowledge.base import KnowledgeBase
 from advisor.service.options import LearningForm
 from advisor.service.problems import unexpected
 from advisor.tables import TableOptions, load_dataset
+from advisor.text import addressing
 from advisor.trials.fitting import warm_up
 
 T = TypeVar("T")
@@ -60,7 +61,8 @@ def guarded(function: Callable[..., T], scratch: Path | None, *args: Any) -> T:
     """Temporary files go to `scratch`, which the service removes even if this process is killed."""
     tempfile.tempdir = str(scratch) if scratch else None
     try:
-        return function(*args)
+        with addressing("http"):
+            return function(*args)
     except AdvisorError:
         raise
     except MemoryError:

@@ -5,7 +5,7 @@ import numpy as np
 from advisor.errors import InputError
 from advisor.files.notices import Notice
 from advisor.tables.labels import Labels, dropped_notices, usable_rows
-from advisor.text import counted, quoted
+from advisor.text import counted, option, quoted
 
 MAX_SKEWNESS = 2.0
 MAX_OUTLIERS = 10
@@ -19,7 +19,7 @@ def find_amounts(
         raise InputError(
             "target_not_numeric",
             f"The target {quoted(name)} does not hold numbers, which regression needs. "
-            "Choose another with --target, or give --task classification.",
+            f"Choose another with {option('target')}, or give {option('task', 'classification')}.",
         )
     usable, dropped = usable_rows(name, ~np.isnan(numbers), dated)
     amounts = numbers[usable]
@@ -27,7 +27,7 @@ def find_amounts(
         raise InputError(
             "constant_target",
             f"The target {quoted(name)} is constant: it is {amounts[0]:g} in every usable row, so there is nothing to "
-            "predict. Choose another with --target.",
+            f"predict. Choose another with {option('target')}.",
         )
     notices = (*dropped_notices(name, dropped), *notices, *_shape_notices(name, amounts))
     return Labels(task="regression", usable=usable, values=amounts, notices=notices)
@@ -46,7 +46,10 @@ def _shape_notices(name: str, amounts: np.ndarray) -> list[Notice]:
     squares = np.square(deviations)
     n_few = int(np.clip(len(amounts) // 50, 1, MAX_OUTLIERS))
     shares = np.sort(np.partition(squares, -n_few)[-n_few:])[::-1].cumsum() / squares.sum()
-    fix = "rmse and r2 will mostly measure those rows, and be noisy. If a typical row matters more, give --metric mae."
+    fix = (
+        "rmse and r2 will mostly measure those rows, and be noisy. "
+        f"If a typical row matters more, give {option('metric', 'mae')}."
+    )
     if shares[-1] > 0.5:
         rows = counted(int(np.argmax(shares > 0.5)) + 1, "row")
         return [Notice("target_outliers", f"{target} has over half of its variance in {rows}. {fix}", name)]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from advisor.files.notices import Notice
 from advisor.tables.dataset import Dataset, TaskName
-from advisor.text import quoted
+from advisor.text import option, quoted
 
 LEAK_SAMPLE_ROWS = 1_000
 LEAK_COLUMNS_AT_ONCE = 1_000
@@ -50,7 +50,9 @@ def leak_notices(dataset: Dataset, sources: list[str]) -> list[Notice]:
             if same_level.mean() >= MIN_SAME_LEVEL:
                 found[index] |= changes[same_level, index].mean() <= allowed / 2 * by_chance
         leaks.update(dict.fromkeys(sources[start + index] for index in np.flatnonzero(found)))
-    advice = "all but gives the label away. If it is not known at the time of prediction, give it in --ignore."
+    advice = (
+        f"all but gives the label away. If it is not known at the time of prediction, give it in {option('ignore')}."
+    )
     return [Notice("possible_leak", f"Column {quoted(name)} {advice}", name) for name in leaks]
 
 
@@ -80,7 +82,7 @@ def rare_class_notice(dataset: Dataset) -> Notice | None:
         return None
     message = (
         f"Class {quoted(dataset.class_names[shares.argmin()])} has only {100 * shares.min():.2g}% of the rows, so "
-        "accuracy barely notices it. Use --metric balanced_accuracy, average_precision or auc."
+        f"accuracy barely notices it. Give {option('metric')} as balanced_accuracy, average_precision or auc."
     )
     return Notice("rare_class", message, dataset.target)
 

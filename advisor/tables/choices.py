@@ -1,15 +1,14 @@
 """Matches the user's options to the table's columns, and picks the target if none is given."""
 
 from dataclasses import dataclass
-from typing import get_args
 
 from advisor.errors import InputError
 from advisor.files.names import NameFinder
 from advisor.files.notices import Notice
 from advisor.files.table import RawTable, filled
-from advisor.tables.dataset import TableOptions, TaskName
+from advisor.table_options import TableOptions
 from advisor.tables.encoding import Role
-from advisor.text import quoted
+from advisor.text import option, quoted
 
 TARGET_NAMES = ("target", "class", "label", "y")
 
@@ -26,8 +25,6 @@ class Choices:
 
 def resolve_options(table: RawTable, options: TableOptions) -> Choices:
     """Values that the options gave must have become columns by now."""
-    if options.task not in (None, *get_args(TaskName)):
-        raise InputError("unknown_task", f"--task is {quoted(str(options.task))}. Give classification or regression.")
     if not table.n_rows:
         raise InputError("no_rows", "The table has no rows of data, at most a header. Check that the export finished.")
     if len(table.names) < 2:
@@ -37,17 +34,17 @@ def resolve_options(table: RawTable, options: TableOptions) -> Choices:
             "separated by commas, semicolons or tabs, with no quotes around whole lines.",
         )
     finder = NameFinder(table.names)
-    group = None if options.group is None else finder.find(str(options.group), "--group")
-    time = None if options.time is None else finder.find(str(options.time), "--time")
-    weight = None if options.weight is None else finder.find(str(options.weight), "--weight")
+    group = None if options.group is None else finder.find(str(options.group), option("group"))
+    time = None if options.time is None else finder.find(str(options.time), option("time"))
+    weight = None if options.weight is None else finder.find(str(options.weight), option("weight"))
     stated: dict[str, Role] = {}
     given: list[tuple[str, Role, tuple[str, ...]]] = [
-        ("--ignore", "ignored", options.ignore),
-        ("--categorical", "categorical", options.categorical),
-        ("--numeric", "numeric", options.numeric),
+        ("ignore", "ignored", options.ignore),
+        ("categorical", "categorical", options.categorical),
+        ("numeric", "numeric", options.numeric),
     ]
-    for option, role, names in given:
-        for name in (finder.find(wanted, option) for wanted in names):
+    for keyword, role, names in given:
+        for name in (finder.find(wanted, option(keyword)) for wanted in names):
             if stated.setdefault(name, role) != role:
                 raise InputError(
                     "conflicting_options", f"Column {quoted(name)} is given as {stated[name]} and as {role}. Keep one."
@@ -57,14 +54,14 @@ def resolve_options(table: RawTable, options: TableOptions) -> Choices:
     notices: tuple[Notice, ...] = ()
     if options.target is None:
         target, how = _guess_target(table, finder, taken)
-        message = f"Took {quoted(target)} as the target, {how}. Give --target to choose another."
+        message = f"Took {quoted(target)} as the target, {how}. Give {option('target')} to choose another."
         notices = (Notice("target_guessed", message, target),)
     else:
         target = finder.find(str(options.target), "the target")
     if target == time or stated.get(target) == "ignored":
         raise InputError(
             "conflicting_options",
-            f"Column {quoted(target)} is the target, so it can't be in --ignore, --group, --time or --weight.",
+            f"Column {quoted(target)} is the target, so it can't also be ignored or be the group, time or weight.",
         )
     if (options.task, stated.get(target)) in (("regression", "categorical"), ("classification", "numeric")):
         raise InputError(
@@ -82,4 +79,4 @@ def _guess_target(table: RawTable, finder: NameFinder, taken: set[str | None]) -
     for name, column in zip(reversed(table.names), reversed(table.columns), strict=True):
         if name not in taken and filled(column).any():
             return name, "because it is the last column"
-    raise InputError("no_target", "No column is left to be the target. Give one with --target.")
+    raise InputError("no_target", f"No column is left to be the target. Give one with {option('target')}.")

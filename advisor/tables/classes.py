@@ -15,7 +15,7 @@ from advisor.files.table import Column, TextColumn, as_text, number_text
 from advisor.tables.dataset import MIN_CLASS_ROWS
 from advisor.tables.labels import Labels, check_rows, dropped_notices, usable_rows
 from advisor.tables.levels import Levels, find_levels
-from advisor.text import listed, quoted
+from advisor.text import listed, option, quoted
 
 FEW_CLASSES = 20
 MAX_RARE_SHARE = 0.25
@@ -115,12 +115,13 @@ def _not_classes(name: str, n_distinct: int, numeric: bool) -> InputError:
         return InputError(
             "continuous_target",
             f"The target {quoted(name)} looks continuous ({n_distinct:,} different numbers). To predict amounts, give "
-            "--task regression. If the numbers do name classes, also give the column in --categorical.",
+            f"{option('task', 'regression')}. If the numbers do name classes, "
+            f"also give the column in {option('categorical')}.",
         )
     return InputError(
         "target_not_classes",
         f"The target {quoted(name)} has {n_distinct:,} different values, too many for its rows to be classes. "
-        "Give the column that holds the classes with --target.",
+        f"Give the column that holds the classes with {option('target')}.",
     )
 
 
@@ -136,7 +137,7 @@ def _check_classes(name: str, kept: list[str], rare: list[str]) -> None:
         raise InputError(
             "one_class",
             f"The target {quoted(name)} has {found}{others}. At least two classes are needed: "
-            "add rows of another class, or choose another --target.",
+            f"add rows of another class, or choose another with {option('target')}.",
         )
 
 

@@ -1,64 +1,18 @@
 """A table as the rest of the product sees it: numbers, class codes, and what was decided on the way."""
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from advisor.files.notices import Notice
-from advisor.tables.encoding import Encoder, Role
+from advisor.table_options import TaskName as TaskName
+from advisor.tables.encoder import Encoder
+from advisor.tables.encoding import Role
 
 MIN_CLASS_ROWS = 5
 _PER_ROW = ("values", "labels", "groups", "times", "weights", "source_rows")
-
-
-TaskName = Literal["classification", "regression"]
-NameOrValues = str | ArrayLike | None  # a column, a level of the index, or one value per row
-Names = str | Iterable[str] | None
-
-
-def as_names(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else () if names is None else tuple(names)
-
-
-@dataclass(frozen=True, kw_only=True)
-class TableOptions:
-    """What the user says about a table. Each entry overrules a guess."""
-
-    target: NameOrValues = None
-    task: TaskName | None = "classification"  # None: guess from the target
-    ignore: tuple[str, ...] = ()
-    categorical: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()
-    group: NameOrValues = None
-    time: NameOrValues = None
-    weight: NameOrValues = None
-
-    @classmethod
-    def of(
-        cls,
-        target: NameOrValues,
-        ignore: Names,
-        categorical: Names,
-        numeric: Names,
-        group: NameOrValues,
-        time: NameOrValues,
-        **others: Any,
-    ) -> "TableOptions":
-        """From the looser forms that callers give: one name, several, or none."""
-        return cls(
-            target=target,
-            ignore=as_names(ignore),
-            categorical=as_names(categorical),
-            numeric=as_names(numeric),
-            group=group,
-            time=time,
-            **others,
-        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

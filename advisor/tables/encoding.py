@@ -1,18 +1,16 @@
-"""Turns raw columns into the matrix. The same objects encode the user's table and, later, new rows."""
+"""How each kind of column becomes features. The same objects encode the user's table and, later, new rows."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from advisor.files.dates import DATE_PARTS, DATETIME, date_part, parse_dates
+from advisor.files.dates import DATE_PARTS, DateFormat, date_part
 from advisor.files.durations import DurationFormat
 from advisor.files.missing import MISSING_LEVELS, without_missing
-from advisor.files.names import NameFinder, numbered_names
 from advisor.files.numerals import NumberFormat
-from advisor.files.sources import read_table
-from advisor.files.table import Column, RawTable, TextColumn, as_text
+from advisor.files.table import Column, TextColumn, as_text
 from advisor.tables.levels import Levels
 
 Role = Literal["numeric", "categorical", "date", "ignored"]
@@ -55,55 +53,46 @@ class CategoryEncoding:
 @dataclass(frozen=True)
 class DateEncoding:
     role: ClassVar[Role] = "date"
-    day_first: bool = True
+    format: DateFormat = DateFormat()  # noqa: RUF009 (it is frozen)
     parts: tuple[str, ...] = tuple(DATE_PARTS)
 
     def feature_names(self, name: str) -> list[str]:
         return [f"{name} ({part})" for part in self.parts]
 
     def encode(self, column: Column) -> Iterator[np.ndarray]:
-        datetimes = as_datetimes(column, self.day_first)
+        datetimes = self.format.read(column)
         return (date_part(datetimes, part) for part in self.parts)
 
 
 Encoding = NumberEncoding | CategoryEncoding | DateEncoding
 
 
-@dataclass(frozen=True)
-class Encoder:
-    """Turns rows that have the columns of the user's table into rows of `Dataset.values`."""
+def to_plain(encoding: Encoding | None) -> dict[str, Any]:
+    """The role, and whatever of the format is not the default. Levels are left out, since they are learned."""
+    if encoding is None or isinstance(encoding, CategoryEncoding):
+        return {"role": encoding.role if encoding else "ignored"}
+    plain = {"role": encoding.role, **({"duration": True} if isinstance(encoding.format, DurationFormat) else {})}
+    for part in (encoding.format, encoding):
+        own = (field for field in fields(part) if field.name != "format")
+        plain |= {field.name: value for field in own if (value := getattr(part, field.name)) != field.default}
+    return plain
 
-    encodings: dict[str, Encoding]  # of the columns in use, in their order
-    names: tuple[str, ...]  # of every column but the target
 
-    @property
-    def feature_names(self) -> tuple[str, ...]:
-        return tuple(feature for name, how in self.encodings.items() for feature in how.feature_names(name))
-
-    @property
-    def categorical(self) -> np.ndarray:
-        flags = [how.role == "categorical" for name, how in self.encodings.items() for _ in how.feature_names(name)]
-        return np.array(flags, dtype=bool)
-
-    def transform(self, rows: Any) -> np.ndarray:
-        """Columns are found by name, or by position where the rows have no names. Others are passed over."""
-        table = read_table(rows)
-        by_name = dict(zip(self._names_of(table), table.columns, strict=True))
-        finder = NameFinder(list(by_name))
-        columns = (by_name[finder.find(name, "needed by the model")] for name in self.encodings)
-        return self.encode(columns, table.n_rows)
-
-    def encode(self, columns: Iterator[Column], n_rows: int) -> np.ndarray:
-        values = np.empty((n_rows, len(self.feature_names)), order="F")
-        pairs = zip(self.encodings.values(), columns, strict=True)
-        for index, feature in enumerate(feature for how, column in pairs for feature in how.encode(column)):
-            values[:, index] = feature
-        return values
-
-    def _names_of(self, table: RawTable) -> Sequence[str]:
-        width = len(table.names)
-        nameless = table.names in (numbered_names(width), list(map(str, range(width))))
-        return self.names if nameless and width == len(self.names) else table.names
+def from_plain(plain: Mapping[str, Any]) -> Encoding | None:
+    """The reverse of `to_plain`. A category comes back with no levels."""
+    given = dict(plain)
+    match given.pop("role"):
+        case "numeric":
+            scale = {name: given.pop(name) for name in ("logarithmic", "negligible") if name in given}
+            return NumberEncoding((DurationFormat if given.pop("duration", False) else NumberFormat)(**given), **scale)
+        case "date":
+            parts = tuple(given.pop("parts", DATE_PARTS))
+            return DateEncoding(DateFormat(**given), parts)
+        case "categorical":
+            return CategoryEncoding(Levels((), {}, {}))
+        case "ignored":
+            return None
+    raise ValueError(f"A column's role must be numeric, categorical, date or ignored, not {plain['role']!r}.")
 
 
 def as_numbers(column: Column, number_format: NumberFormat | DurationFormat) -> np.ndarray:
@@ -118,10 +107,3 @@ def as_numbers(column: Column, number_format: NumberFormat | DurationFormat) -> 
 
 def as_categories(column: Column) -> TextColumn:
     return without_missing(as_text(column), MISSING_LEVELS)
-
-
-def as_datetimes(column: Column, day_first: bool) -> np.ndarray:
-    if not isinstance(column, TextColumn) and column.dtype.kind == "M":
-        return column.astype(DATETIME, copy=False)
-    cells = as_text(column)
-    return cells.spread(parse_dates(cells.texts, day_first), "NaT")

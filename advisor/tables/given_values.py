@@ -10,7 +10,7 @@ from advisor.files.frames import read_values
 from advisor.files.names import NameFinder
 from advisor.files.notices import Notice
 from advisor.files.table import RawTable
-from advisor.tables.dataset import TableOptions
+from advisor.table_options import TableOptions
 
 _NOUNS = {"target": "label", "group": "group", "time": "time", "weight": "weight"}
 

@@ -11,6 +11,7 @@ from advisor.files.table import TextColumn, number_text
 
 MAX_EXACT_DIGITS = 15  # a float can't tell longer codes apart
 USUAL_SPELLING_SHARE = 0.75
+_SAME_FLAG = {"true": "1", "false": "0", "1": "true", "0": "false"}  # one gap or export turns either into the other
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Levels:
         spelling = _spelling(text)
         if spelling in self.by_spelling:
             return self.by_spelling[spelling]
-        return self.by_meaning.get(_meaning(spelling), len(self.names))
+        meaning = _meaning(spelling)
+        if meaning not in self.by_meaning and self.by_meaning.keys() <= _SAME_FLAG.keys():
+            meaning = _SAME_FLAG.get(meaning, meaning)
+        return self.by_meaning.get(meaning, len(self.names))
 
     def codes(self, cells: TextColumn) -> np.ndarray:
         """One code per row, or -1 for an empty cell."""

@@ -9,19 +9,23 @@ import numpy as np
 from advisor.errors import InputError
 from advisor.files.notices import Notice, one_per_code
 from advisor.files.numerals import NumberFormat
+from advisor.files.options import FileOptions
 from advisor.files.sources import read_table
-from advisor.files.table import TextColumn
+from advisor.files.table import RawTable, TextColumn
+from advisor.table_options import TableOptions
 from advisor.tables.checks import leak_notices, repeated_rows_notices
 from advisor.tables.choices import resolve_options
-from advisor.tables.dataset import Dataset, TableOptions
-from advisor.tables.encoding import Encoder, as_numbers
+from advisor.tables.conventions import find_conventions
+from advisor.tables.dataset import Dataset
+from advisor.tables.encoder import Encoder
+from advisor.tables.encoding import as_numbers
 from advisor.tables.entities import Key, find_entity_column
 from advisor.tables.given_values import with_given_values
 from advisor.tables.identifiers import looks_like_repeated_id
 from advisor.tables.roles import Reading, read_columns
 from advisor.tables.splitting import group_codes, row_weights, time_values
 from advisor.tables.target import read_target
-from advisor.text import listed_names, quoted
+from advisor.text import listed_names, option, quoted
 
 
 def load_dataset(table: Any, options: TableOptions, labels: Any = None) -> Dataset:
@@ -35,30 +39,38 @@ def load_dataset(table: Any, options: TableOptions, labels: Any = None) -> Datas
         if np.isscalar(labels):
             raise InputError("bad_labels", "The labels are a single value. Give one label for each row.")
         options = replace(options, target=labels)
-    raw = read_table(table)
+    return make_dataset(read_raw(table, options), options)
+
+
+def read_raw(table: Any, options: TableOptions) -> RawTable:
+    return read_table(table, FileOptions(sheet=options.sheet, encoding=options.encoding, decimal_mark=options.decimal))
+
+
+def make_dataset(raw: RawTable, options: TableOptions) -> Dataset:
     own_names = set(raw.names)
     raw, options = with_given_values(raw, options)
     choices = resolve_options(raw, options)
+    conventions = find_conventions(raw, options)
     columns = dict(zip(raw.names, raw.columns, strict=True))
     raw = replace(raw, columns=())  # from here on, each column is freed as soon as it has served
     times, time_notices = None, tuple[Notice, ...]()
     if choices.time is not None:
-        times, time_notices = time_values(choices.time, columns[choices.time], raw.decimal_mark)
+        times, time_notices = time_values(choices.time, columns[choices.time], conventions)
     target = read_target(
         choices.target,
         columns.pop(choices.target),
         task=options.task,
         stated=choices.stated.get(choices.target),
         dated=None if times is None else ~np.isnan(times),
-        decimal_mark=raw.decimal_mark,
+        conventions=conventions,
     )
     usable = target.usable
     groups = None if choices.group is None else group_codes(choices.group, columns[choices.group][usable])
     weights, weight_notices = None, tuple[Notice, ...]()
     if choices.weight is not None:
-        weights, weight_notices = row_weights(choices.weight, columns[choices.weight][usable], raw.decimal_mark)
+        weights, weight_notices = row_weights(choices.weight, columns[choices.weight][usable], conventions)
     columns = {name: column for name, column in columns.items() if name in own_names}
-    readings = read_columns(columns, raw.decimal_mark, choices.stated, usable, choices.time)
+    readings = read_columns(columns, conventions, choices.stated, usable, choices.time)
     dataset = Dataset(
         **_features(readings, len(target.values)),
         labels=target.values,
@@ -87,7 +99,9 @@ def load_dataset(table: Any, options: TableOptions, labels: Any = None) -> Datas
         *(notice for name, reading in readings.items() if name != choices.time for notice in reading.notices),
         *raw.notices,
     ]
-    return replace(dataset, notices=one_per_code(notices))
+    assert dataset.encoder is not None
+    encoder = replace(dataset.encoder, sheet=options.sheet, file_encoding=options.encoding)
+    return replace(dataset, encoder=encoder, notices=one_per_code(notices))
 
 
 def _features(readings: dict[str, Reading], n_rows: int) -> dict[str, Any]:
@@ -131,7 +145,7 @@ def _with_found_group(
     message = (
         f"The label hardly varies among rows with the same {quoted(entity)}, so that column was taken as the group: "
         "it is no feature, and the scores are for values of it that the model has not seen. "
-        "To use it as a feature, give it in --categorical or --numeric."
+        f"To use it as a feature, give it in {option('categorical')} or {option('numeric')}."
     )
     dataset = replace(dataset, **_features(readings, dataset.n_rows), groups=groups)
     return dataset, [Notice("group_found", message, entity)]
@@ -144,7 +158,7 @@ def _encoder(readings: dict[str, Reading]) -> Encoder:
     raise InputError(
         "no_usable_columns",
         f"No column is left to learn from: {_ignored_by_reason(readings) or 'all are ignored'}. "
-        "Add feature columns, or keep one with --numeric or --categorical.",
+        f"Add feature columns, or keep one with {option('numeric')} or {option('categorical')}.",
     )
 
 
@@ -161,13 +175,13 @@ def _ignored_notices(readings: dict[str, Reading]) -> list[Notice]:
     if not reasons:
         return []
     can_be_kept = set(reasons.values()) - {"constant", "empty"}
-    fix = " To use such a column, give it in --numeric or --categorical." if can_be_kept else ""
+    fix = f" To use such a column, give it in {option('numeric')} or {option('categorical')}." if can_be_kept else ""
     column = next(iter(reasons)) if len(reasons) == 1 else None
     return [Notice("ignored_columns", f"Ignored {_ignored_by_reason(readings)}.{fix}", column)]
 
 
 def _possible_group_notices(readings: dict[str, Reading]) -> list[Notice]:
-    advice = "looks like an id that several rows share. If so, give it as --group, or the scores will be too high."
+    advice = f"looks like an id that several rows share. If so, give it in {option('group')}, or scores are too high."
     return [
         Notice("possible_group", f"Column {quoted(name)} {advice}", name)
         for name, reading in readings.items()

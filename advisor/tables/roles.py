@@ -4,15 +4,18 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from advisor.errors import InputError
-from advisor.files.dates import DATE_PARTS, date_part, guess_day_first, looks_like_date
+from advisor.files.dates import DATE_PARTS, SERIAL_RANGE, DateFormat, are_dates, date_part, guess_date_order
 from advisor.files.durations import DurationFormat, guess_duration_format
 from advisor.files.missing import MISSING_NUMBERS, without_missing
+from advisor.files.names import name_words
 from advisor.files.notices import Notice
 from advisor.files.numerals import NumberFormat, guess_number_format
 from advisor.files.table import Column, TextColumn, filled
+from advisor.tables.conventions import Conventions
 from advisor.tables.encoding import (
     HUGE,
     CategoryEncoding,
@@ -21,15 +24,19 @@ from advisor.tables.encoding import (
     NumberEncoding,
     Role,
     as_categories,
-    as_datetimes,
     as_numbers,
 )
 from advisor.tables.identifiers import numbers_identify_rows, reason_against_text
 from advisor.tables.levels import find_levels
-from advisor.text import counted, quoted
+from advisor.text import counted, option, quoted
 
 FEW_LEVELS = 20
 READABLE_SHARE = 0.9
+USUAL_SERIALS = (10_000, 60_000)  # 1927 to 2064
+_DATE_NAME = re.compile(
+    r"(?<!\bto )\b(dates?|datum|fecha|dob|birthday|birthdate|datetime|timestamp)\b|^day$|ed (at|on)$"
+)
+_ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,7 @@ class _ParsedNumbers:
 
 def read_columns(
     columns: dict[str, Column],
-    decimal_mark: str | None,
+    conventions: Conventions,
     stated: dict[str, Role],
     usable: np.ndarray | None = None,
     time: str | None = None,
@@ -67,7 +74,7 @@ def read_columns(
     rows = None if usable is None or usable.all() else usable
     for name in list(columns):
         column = columns.pop(name)
-        reading = read_column(name, column if rows is None else column[rows], decimal_mark, stated.get(name))
+        reading = read_column(name, column if rows is None else column[rows], conventions, stated.get(name))
         if name not in stated and name != time and _identifies_rows(name, reading):
             reading = Reading(column=reading.column, reason="identifier")
         readings[name] = reading
@@ -81,18 +88,18 @@ def _identifies_rows(name: str, reading: Reading) -> bool:
     return numbers_identify_rows(name, as_numbers(reading.column, NumberFormat()))
 
 
-def read_numbers(name: str, column: Column, decimal_mark: str | None) -> tuple[np.ndarray | None, tuple[Notice, ...]]:
+def read_numbers(name: str, column: Column, conventions: Conventions) -> tuple[np.ndarray | None, tuple[Notice, ...]]:
     """A column that is no feature, as floats with NaN for gaps. None if it is mostly something else."""
     if not isinstance(column, TextColumn):
         return None if column.dtype.kind == "M" else as_numbers(column, NumberFormat()), ()
     cells = without_missing(column, MISSING_NUMBERS)
-    parsed = _parse_numbers(name, cells, decimal_mark) if len(cells.texts) else None
+    parsed = _parse_numbers(name, cells, conventions) if len(cells.texts) else None
     if parsed is None or parsed.share_read <= 0.5:
         return None, ()
     return as_numbers(parsed.numbers, NumberFormat()), parsed.notices
 
 
-def read_column(name: str, column: Column, decimal_mark: str | None, stated: Role | None = None) -> Reading:
+def read_column(name: str, column: Column, conventions: Conventions, stated: Role | None = None) -> Reading:
     """`stated` is the user's word, which overrules every guess."""
     if stated == "ignored":
         return Reading()
@@ -100,13 +107,14 @@ def read_column(name: str, column: Column, decimal_mark: str | None, stated: Rol
         return _category(as_categories(column))
     if not isinstance(column, TextColumn):
         if column.dtype.kind == "M" and not stated:
-            return _dates(column, day_first=True)
-        return _numbers(name, column, NumberFormat(decimal_mark or "."))
-    if (stated or column.declared != "category") and (reading := _parsed(name, column, decimal_mark, stated)):
+            return _dates(column, DateFormat())
+        return _numbers_or_serials(name, column, NumberFormat(conventions.decimal_mark or "."), stated)
+    if (stated or column.declared != "category") and (reading := _parsed(name, column, conventions, stated)):
         return reading
     if stated:
         raise InputError(
-            "not_numeric", f"Column {quoted(name)} is given as numeric but holds no numbers. Leave it out of --numeric."
+            "not_numeric",
+            f"Column {quoted(name)} is given as numeric but holds no numbers. Leave it out of {option('numeric')}.",
         )
     cells = as_categories(column)
     if reason := reason_against_text(cells):
@@ -114,23 +122,24 @@ def read_column(name: str, column: Column, decimal_mark: str | None, stated: Rol
     reading = _category(cells)
     if column.declared == "text" and len(cells.texts) > FEW_LEVELS and _all_match(cells, r"^-?[1-9]\d*$|^0$"):
         message = (
-            f"Column {quoted(name)} holds digits stored as text, so it is a category. If not, give it in --numeric."
+            f"Column {quoted(name)} holds digits stored as text, so it is a category. "
+            f"If not, give it in {option('numeric')}."
         )
         return replace(reading, notices=(Notice("digits_as_category", message, name),))
     return reading
 
 
-def _parsed(name: str, column: TextColumn, decimal_mark: str | None, stated: Role | None) -> Reading | None:
+def _parsed(name: str, column: TextColumn, conventions: Conventions, stated: Role | None) -> Reading | None:
     cells = without_missing(column, MISSING_NUMBERS)
     probe = cells.texts[:20].to_pylist()
-    if not stated and 2 * sum(map(looks_like_date, probe)) > len(probe):
+    if not stated and are_dates(cells.texts):
         few_months = len(cells.texts) <= FEW_LEVELS and _all_match(cells, r"^[A-Za-z]+.\d{4}$")
-        return None if cells.declared and few_months else _written_dates(name, cells, decimal_mark)
+        return None if cells.declared and few_months else _written_dates(name, cells, conventions)
     if not any(re.search(r"\d", text) for text in probe):
         return None
     if not stated and _holds_codes(cells, spells_missing=cells is not column):
         return None
-    return _written_numbers(name, cells, decimal_mark, stated)
+    return _written_numbers(name, cells, conventions, stated)
 
 
 def _holds_codes(cells: TextColumn, spells_missing: bool) -> bool:
@@ -147,20 +156,21 @@ def _all_match(cells: TextColumn, pattern: str) -> bool:
     return pc.all(pc.match_substring_regex(cells.texts, pattern)).as_py()
 
 
-def _written_numbers(name: str, cells: TextColumn, decimal_mark: str | None, stated: Role | None) -> Reading | None:
-    if (parsed := _parse_numbers(name, cells, decimal_mark)) is None:
+def _written_numbers(name: str, cells: TextColumn, conventions: Conventions, stated: Role | None) -> Reading | None:
+    if (parsed := _parse_numbers(name, cells, conventions)) is None:
         return None
     share, n_distinct = parsed.share_read, parsed.n_distinct
     # A few numbers among words are levels, like sizes 8, 10 and XL. Many are measurements with notes.
     is_numeric = share == 1 or (share >= READABLE_SHARE and n_distinct > 10) or (share >= 0.5 and n_distinct > 30)
     if not (is_numeric or (stated and n_distinct)):
         return None
-    return _with_notices(_numbers(name, parsed.numbers, parsed.format), parsed.notices)
+    return _with_notices(_numbers_or_serials(name, parsed.numbers, parsed.format, stated), parsed.notices)
 
 
-def _parse_numbers(name: str, cells: TextColumn, decimal_mark: str | None) -> _ParsedNumbers | None:
+def _parse_numbers(name: str, cells: TextColumn, conventions: Conventions) -> _ParsedNumbers | None:
     durations = guess_duration_format(cells.texts)
-    guess = (durations, None) if durations else guess_number_format(cells.texts, decimal_mark)
+    mark, mark_stated = conventions.decimal_mark, conventions.decimal_mark_stated
+    guess = (durations, None) if durations else guess_number_format(cells.texts, mark, mark_stated)
     if guess is None:
         return None
     number_format, doubtful = guess
@@ -170,17 +180,17 @@ def _parse_numbers(name: str, cells: TextColumn, decimal_mark: str | None) -> _P
     if doubtful:
         message = (
             f"In column {quoted(name)}, {quoted(doubtful)} could hold a thousands mark or a decimal mark. "
-            f"It was read as {float(doubtful.replace(',', '')):g}. If that is wrong, save it without thousands marks "
-            "and with a decimal point."
+            f"It was read as {number_format.parse(pa.array([doubtful]))[0]:g}. "
+            f"If that is wrong, give the decimal mark in {option('decimal')}."
         )
         notices += (Notice("ambiguous_numbers", message, name),)
     numbers = cells.spread(per_text, np.nan)
     return _ParsedNumbers(number_format, numbers, _share_read(cells, unread), int((~unread).sum()), notices)
 
 
-def _written_dates(name: str, cells: TextColumn, decimal_mark: str | None) -> Reading | None:
-    day_first, doubtful = guess_day_first(cells.texts, decimal_mark)
-    datetimes = as_datetimes(cells, day_first)
+def _written_dates(name: str, cells: TextColumn, conventions: Conventions) -> Reading | None:
+    order, doubtful = guess_date_order(cells.texts, conventions.date_order, conventions.decimal_mark)
+    datetimes = DateFormat(order).read(cells)
     unread = np.zeros(len(cells.texts), dtype=bool)
     unread[cells.codes[np.isnat(datetimes) & filled(cells)]] = True
     if _share_read(cells, unread) < READABLE_SHARE:
@@ -188,11 +198,11 @@ def _written_dates(name: str, cells: TextColumn, decimal_mark: str | None) -> Re
     notices = _unread_notices(name, cells, unread, "dates")
     if doubtful:
         message = (
-            f"In column {quoted(name)}, {quoted(doubtful)} is ambiguous: it could start with the day or the month. "
-            f"It was read {'day' if day_first else 'month'} first. If that is wrong, write the dates like 2024-01-31."
+            f"In column {quoted(name)}, {quoted(doubtful)} is ambiguous. It was read as {_ORDER_NAMES[order]}. "
+            f"If that is wrong, give {option('date_order')} as dmy, mdy or ymd."
         )
         notices += (Notice("ambiguous_dates", message, name),)
-    return _with_notices(_dates(datetimes, day_first), notices)
+    return _with_notices(_dates(datetimes, DateFormat(order)), notices)
 
 
 def _with_notices(reading: Reading, notices: tuple[Notice, ...]) -> Reading:
@@ -210,9 +220,28 @@ def _unread_notices(name: str, cells: TextColumn, unread: np.ndarray, kind: str)
     count, example = counted(int(cells.counts()[unread].sum()), "cell"), cells.texts[int(unread.argmax())].as_py()
     message = (
         f"Column {quoted(name)} holds {kind}, except for {count} such as {quoted(example)}, taken as missing. "
-        "Correct those, or give the column in --categorical."
+        f"Correct those, or give the column in {option('categorical')}."
     )
     return (Notice("unreadable_values", message, name),)
+
+
+def _numbers_or_serials(
+    name: str, column: np.ndarray, number_format: NumberFormat | DurationFormat, stated: Role | None
+) -> Reading:
+    if stated or isinstance(number_format, DurationFormat) or not _are_serial_dates(name, column):
+        return _numbers(name, column, number_format)
+    date_format = DateFormat(serial=True)
+    message = (
+        f"Column {quoted(name)} was read as a spreadsheet's serial dates. If it is not, give it in {option('numeric')}."
+    )
+    return _with_notices(_dates(date_format.read(column), date_format), (Notice("serial_dates", message, name),))
+
+
+def _are_serial_dates(name: str, numbers: np.ndarray) -> bool:
+    if not _DATE_NAME.search(" ".join(name_words(name))) or not len(known := numbers[np.isfinite(numbers)]):
+        return False
+    in_range = SERIAL_RANGE[0] <= known.min() and known.max() <= SERIAL_RANGE[1]
+    return bool(in_range and USUAL_SERIALS[0] <= np.median(known) <= USUAL_SERIALS[1])
 
 
 def _numbers(name: str, column: np.ndarray, number_format: NumberFormat | DurationFormat) -> Reading:
@@ -230,12 +259,12 @@ def _numbers(name: str, column: np.ndarray, number_format: NumberFormat | Durati
     return Reading(NumberEncoding(number_format, negligible=peak / HUGE if lopsided else 0.0), column)
 
 
-def _dates(datetimes: np.ndarray, day_first: bool) -> Reading:
+def _dates(datetimes: np.ndarray, date_format: DateFormat) -> Reading:
     if reason := _reason_against(date_part(datetimes, "days")):
         return Reading(reason=reason)
     known = datetimes[~np.isnat(datetimes)]
     parts = tuple(part for part in DATE_PARTS if part == "days" or not _reason_against(date_part(known, part)))
-    return Reading(DateEncoding(day_first, parts), datetimes)
+    return Reading(DateEncoding(date_format, parts), datetimes)
 
 
 def _category(cells: TextColumn) -> Reading:

@@ -8,12 +8,13 @@ from advisor.files.notices import Notice
 from advisor.files.table import Column
 from advisor.tables.amounts import find_amounts
 from advisor.tables.classes import find_classes
+from advisor.tables.conventions import Conventions
 from advisor.tables.dataset import TaskName
 from advisor.tables.encoding import Role
 from advisor.tables.labels import Labels
 from advisor.tables.roles import read_numbers
 from advisor.tables.task_guess import guess_task
-from advisor.text import quoted
+from advisor.text import option, quoted
 
 
 def read_target(
@@ -23,12 +24,12 @@ def read_target(
     task: TaskName | None,
     stated: Role | None,
     dated: np.ndarray | None,
-    decimal_mark: str | None,
+    conventions: Conventions,
 ) -> Labels:
     """`stated` is the role that the user gave the column. `dated` flags the rows that have a time, if one is needed."""
     if stated == "categorical":
         return find_classes(name, column, dated, stated=True)
-    numbers, notices = read_numbers(name, column, decimal_mark)
+    numbers, notices = read_numbers(name, column, conventions)
     if task == "regression" or stated == "numeric":
         return find_amounts(name, numbers, dated, notices)
     guess = guess_task(name, column, numbers)
@@ -38,12 +39,20 @@ def read_target(
         labels = find_classes(name, column, dated, stated=False)
     values = f"The {guess.n_values:,} different numbers in {quoted(name)} were taken as"
     if labels.task != guess.task:
-        notice = Notice("possible_regression", f"{values} classes, but look like amounts: see --task regression.", name)
+        notice = Notice(
+            "possible_regression",
+            f"{values} classes, but look like amounts. If they are, give {option('task', 'regression')}.",
+            name,
+        )
     elif task is not None or not guess.doubtful:
         return labels
     elif guess.task == "regression":
-        notice = Notice("task_guessed", f"{values} amounts. If they name classes, give --task classification.", name)
+        notice = Notice(
+            "task_guessed", f"{values} amounts. If they name classes, give {option('task', 'classification')}.", name
+        )
     else:
-        message = f"{values} classes. If they are amounts, such as ratings or counts, give --task regression."
+        message = (
+            f"{values} classes. If they are amounts, such as ratings or counts, give {option('task', 'regression')}."
+        )
         notice = Notice("task_guessed", message, name)
     return replace(labels, notices=(*labels.notices, notice))

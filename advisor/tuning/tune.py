@@ -13,8 +13,8 @@ from advisor.algorithms import select_algorithms
 from advisor.durations import parse_seconds
 from advisor.features.describe import OnProgress
 from advisor.knowledge.base import KnowledgeBase
+from advisor.table_options import NameOrValues, as_names
 from advisor.tables import Dataset, TableOptions, load_dataset
-from advisor.tables.dataset import as_names
 from advisor.trials.metrics import Metric
 from advisor.tuning.consult import contenders
 from advisor.tuning.experience import read_experience
@@ -30,25 +30,22 @@ def tune(
     table: Any,
     y: Any = None,
     *,
-    target: str | None = None,
+    target: NameOrValues = None,
     algorithms: str | Iterable[str] = (),
     metric: Metric = "auc",
     search: str = "bayes",
     budget: str | float | None = None,
     trials: int | None = None,
     min_gain: float = DEFAULT_MIN_GAIN,
-    ignore: str | Iterable[str] = (),
-    categorical: str | Iterable[str] = (),
-    numeric: str | Iterable[str] = (),
-    group: str | None = None,
-    time: str | None = None,
     on_progress: OnProgress | None = None,
+    **table_options: Any,
 ) -> Tuning:
     """Tune a classifier on a table: `tune(frame_or_path, target="y")` or `tune(X, y)`.
 
     With no `algorithms`, the advice picks them. `budget` is for the whole call, in seconds or as text such as "10m",
     which is the default. `trials` asks for that many settings of each algorithm, in place of stopping when less than
     `min_gain` is left to gain. An interrupt returns the best so far. The result's `pipeline` predicts on raw rows.
+    `table_options` are the fields of `TableOptions`, such as `ignore`, `group`, `time`, `sheet` and `decimal`.
     Raises `InputError`, whose message names the cause and the fix, for a table or an option that can't be used.
     """
     started = monotonic()
@@ -60,8 +57,8 @@ def tune(
         trials=trials,
         min_gain=min_gain,
     )
-    table_options = TableOptions.of(target, ignore, categorical, numeric, group, time)
-    return tune_dataset(load_dataset(table, table_options, y), options, started=started, on_progress=on_progress)
+    dataset = load_dataset(table, TableOptions(target=target, **table_options), y)
+    return tune_dataset(dataset, options, started=started, on_progress=on_progress)
 
 
 def _search(session: Session, knowledge: KnowledgeBase) -> None:

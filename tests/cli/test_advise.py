@@ -24,6 +24,12 @@ def advisor(monkeypatch, capsys):
     return run
 
 
+def test_table_options_reach_the_reader_and_messages_name_flags(advisor):
+    code, _, error = advisor("advise", INPUTS / "clean.csv", "--date-order", "ydm")
+    assert (code, error) == (2, "'ydm' is no choice for --date-order. Give one of 'dmy', 'mdy', 'ymd'.\n")
+    assert "Drop --sheet" in advisor("advise", INPUTS / "clean.csv", "--sheet", "2")[2]
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
 def test_saved_forms_through_the_command_line(case, advisor):
     def ask(file):

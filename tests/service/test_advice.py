@@ -4,6 +4,7 @@ import json
 import pytest
 
 from advisor import InputError, advise
+from advisor.text import addressing
 from tests.service.serving import CHEAP, INPUTS, TABLE, refusal
 
 CASES = {case["file"]: case for case in json.loads((INPUTS / "cases.json").read_bytes())}
@@ -31,7 +32,7 @@ def test_saved_table_gets_advice(client, name):
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if case["expect"].get("refused")])
 def test_refusal_has_the_words_and_code_of_the_library(client, name):
-    with pytest.raises(InputError) as caught:
+    with addressing("http"), pytest.raises(InputError) as caught:
         advise(INPUTS / name, target=CASES[name]["target"])
     response = post_case(client, name)
     assert refusal(response) == (422, caught.value.code)
@@ -41,7 +42,8 @@ def test_refusal_has_the_words_and_code_of_the_library(client, name):
 def test_answer_is_the_librarys(client):
     options = {"algorithm": ["knn", "naive_bayes"], "metric": "f1", "min_gain": 0.02, "ignore": "plan"}
     answer = client.post("/v1/advice", content=TABLE, params=options).json()
-    expected = advise(TABLE, algorithms=options.pop("algorithm"), **options)
+    with addressing("http"):
+        expected = advise(TABLE, algorithms=options.pop("algorithm"), **options)
     assert without_seconds(answer) == without_seconds(expected.model_dump(mode="json"))
 
 

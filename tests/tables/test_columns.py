@@ -141,7 +141,7 @@ def test_user_overrules_guesses(frame, load):
     ("options", "expected"),
     [
         ({"numeric": ("plan",)}, "not_numeric: Column 'plan'"),
-        ({"ignore": ("spnd",)}, "unknown_column: There is no column 'spnd' (--ignore). Did you mean 'spend'?"),
+        ({"ignore": ("spnd",)}, "unknown_column: There is no column 'spnd' (ignore=). Did you mean 'spend'?"),
         ({"ignore": ("plan",), "categorical": ("plan",)}, "conflicting_options"),
         ({"group": "outcome"}, "conflicting_options"),
         ({"time": "plan"}, "bad_time_column"),

@@ -57,7 +57,7 @@ def test_hash_covers_the_fractions_and_the_task(frame, load):
 def test_unusable_amounts_are_refused(frame, refusal):
     assert refusal(frame.assign(outcome=2.5), task="regression").startswith("constant_target")
     assert refusal(frame, task="regression").startswith("target_not_numeric")
-    assert refusal(frame, task="ranking").startswith("unknown_task")
+    assert refusal(frame, task="ranking").startswith("bad_option")
 
 
 @pytest.mark.parametrize(

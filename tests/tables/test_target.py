@@ -49,7 +49,7 @@ def test_guess_passes_over_columns_with_another_use(frame, load):
 
 def test_whole_amounts_are_continuous_unless_the_user_says_not(frame, load, refusal):
     table = frame.assign(outcome=[*range(20)] * 5 + [*range(20, 70)])
-    assert refusal(table).startswith("continuous_target")
+    assert refusal(table, task="classification").startswith("continuous_target")
     assert len(load(table, categorical=("outcome",)).class_names) == 20
 
 
@@ -64,7 +64,7 @@ def test_whole_amounts_are_continuous_unless_the_user_says_not(frame, load, refu
     ],
 )
 def test_unusable_target_is_refused(cells, expected, labelled, refusal):
-    assert refusal(labelled(cells)).startswith(expected)
+    assert refusal(labelled(cells), task="classification").startswith(expected)
 
 
 def test_class_limit(refusal):

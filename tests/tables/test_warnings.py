@@ -21,7 +21,7 @@ def test_repeated_rows(frame, load, said):
 @pytest.mark.parametrize(("name", "form"), [("patient_id", int), ("who", "C{:04}".format)])
 def test_repeated_id_is_suggested_as_group_until_it_is_one(name, form, frame, load, said):
     table = frame.assign(**{name: [form(row % 50) for row in range(150)]})
-    assert "--group" in said(load(table))["possible_group"]
+    assert "group=" in said(load(table))["possible_group"]
     grouped = load(table, group=name)
     assert (grouped.groups.tolist(), grouped.roles[name], grouped.notices) == ([*range(50)] * 3, "ignored", ())
 
