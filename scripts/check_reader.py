@@ -1,6 +1,6 @@
 """Write each Parquet table of a folder as CSV, read it back, and check that nothing was lost on the way.
 
-Usage: python scripts/check_reader.py FOLDER    (each table's label is in the column `target`)
+Usage: python scripts/check_reader.py FOLDER    (each table's label is in the column `target`: numbers for regression)
 """
 
 import argparse
@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from advisor.errors import InputError
-from advisor.tables import Dataset, TableOptions, load_dataset
+from advisor.tables import Dataset, TableOptions, TaskName, load_dataset
 from advisor.tables.dataset import MIN_CLASS_ROWS
 
 TARGET = "target"
@@ -17,11 +17,15 @@ TARGET = "target"
 
 def faults(frame: pd.DataFrame, dataset: Dataset) -> list[str]:
     """Judged against the frame itself, so that a mistake made in both formats is still seen."""
-    usable = frame[frame[TARGET].map(frame[TARGET].value_counts()) >= MIN_CLASS_ROWS]
+    regression = dataset.task == "regression"
+    usable = frame if regression else frame[frame[TARGET].map(frame[TARGET].value_counts()) >= MIN_CLASS_ROWS]
     if (dataset.n_rows, dataset.rows_dropped) != (len(usable), len(frame) - len(usable)):
         return [f"{dataset.n_rows} rows in place of {len(usable)}"]
     found = []
-    if pd.factorize(usable[TARGET])[0].tolist() != pd.factorize(dataset.labels)[0].tolist():
+    if regression:
+        if not _same(usable[TARGET], pd.Series(dataset.labels)):
+            found.append("the amounts differ")
+    elif pd.factorize(usable[TARGET])[0].tolist() != pd.factorize(dataset.labels)[0].tolist():
         found.append("the classes differ")
     features = usable.drop(columns=TARGET)
     if len(features.columns) != len(dataset.roles):
@@ -29,7 +33,7 @@ def faults(frame: pd.DataFrame, dataset: Dataset) -> list[str]:
     places = {name: index for index, name in enumerate(dataset.feature_names)}
     for (_, column), (name, role) in zip(features.items(), dataset.roles.items(), strict=True):
         if role == "ignored":
-            if column.nunique(dropna=False) > 1:
+            if column.nunique(dropna=False) > 1 and dataset.ignored.get(name) in ("constant", "empty"):
                 found.append(f"{name!r} varies but is ignored ({dataset.ignored[name]})")
         elif column.dtype.kind in "fi":
             finite = column.mask(column.abs() == float("inf"))
@@ -49,18 +53,19 @@ def main() -> int:
     n_right = 0
     for path in paths:
         frame = pd.read_parquet(path)
+        task: TaskName = "regression" if frame[TARGET].dtype.kind in "fi" else "classification"
         try:
-            dataset = load_dataset(frame.to_csv(index=False).encode(), TableOptions(target=TARGET))
+            dataset = load_dataset(frame.to_csv(index=False).encode(), TableOptions(target=TARGET, task=task))
         except InputError as error:
             print(f"FAULT {path.stem}: {error}")
             continue
-        for name, reason in dataset.ignored.items():
-            print(f"ignored {path.stem}: {name!r} ({reason})")
+        for name in (name for name, role in dataset.roles.items() if role == "ignored"):
+            print(f"ignored {path.stem}: {name!r} ({dataset.ignored.get(name, 'the group')})")
         found = faults(frame, dataset)
         for fault in found:
             print(f"FAULT {path.stem}: {fault}")
         n_right += not found
-    print(f"{n_right} of {len(paths)} tables read back with their rows, classes and numbers")
+    print(f"{n_right} of {len(paths)} tables read back with their rows, labels and numbers")
     return 0 if paths and n_right == len(paths) else 1
 
 

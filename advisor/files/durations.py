@@ -18,6 +18,7 @@ _SPELLED = (
     r"(?i)^(?P<minus>-)?P?(?:(?P<days>\d+) ?d(?:ays?)?,? ?)?T?(?:(?P<hours>\d+) ?h(?:ours?|rs?)?,? ?)?"
     r"(?:(?P<minutes>\d+) ?m(?:in(?:ute)?s?)?,? ?)?(?:(?P<seconds>\d+(?:\.\d+)?) ?s(?:ec(?:ond)?s?)?)?$"
 )
+_OTHER_SPACES = "[\u00a0\u202f]"  # browsers write one of them before AM and PM
 _SECONDS_IN = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
 
 
@@ -27,6 +28,7 @@ class DurationFormat:
 
     def parse(self, texts: pa.Array) -> np.ndarray:
         """Seconds, since midnight for a time of day; NaN where the text is neither."""
+        texts = pc.replace_substring_regex(texts, _OTHER_SPACES, " ")
         clock = pc.extract_regex(texts, _CLOCK)
         parts = _parts(clock)
         half = pc.ascii_lower(clock.field("half"))
@@ -42,7 +44,7 @@ class DurationFormat:
 
 
 def guess_duration_format(texts: pa.Array) -> DurationFormat | None:
-    probe = texts[:20].to_pylist()
+    probe = [re.sub(_OTHER_SPACES, " ", text) for text in texts[:20].to_pylist()]
     spelled = [match for text in probe if (match := re.match(_SPELLED, text))]
     # With one unit, "5m" may be metres and "3D" a code.
     has_units = any(match[0].startswith("PT") or sum(map(bool, match.groups()[1:])) > 1 for match in spelled)

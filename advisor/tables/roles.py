@@ -33,9 +33,9 @@ from advisor.text import counted, option, quoted
 FEW_LEVELS = 20
 READABLE_SHARE = 0.9
 USUAL_SERIALS = (10_000, 60_000)  # 1927 to 2064
-_DATE_NAME = re.compile(
-    r"(?<!\bto )\b(dates?|datum|fecha|dob|birthday|birthdate|datetime|timestamp)\b|^day$|ed (at|on)$"
-)
+_DATE_WORDS = "dates?|datum|fecha|dob|birthday|birthdate|datetime|timestamp"
+_EVENTS = "created|updated|modified|joined|registered|renewed|hired|signup|signed up|seen|born|expires|expiry|deadline"
+_DATE_NAME = re.compile(rf"(?<!\bto )\b({_DATE_WORDS})\b|\b({_EVENTS})$|^day$|ed (at|on)$")
 _ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 

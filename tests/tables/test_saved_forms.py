@@ -74,3 +74,14 @@ def test_any_saved_form_gives_the_same_dataset(seed, load):
     assert saved.feature_names == expected.feature_names
     np.testing.assert_array_equal(saved.values, expected.values)
     assert saved.content_hash() == expected.content_hash() == load(frame.to_parquet()).content_hash()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_few_rows_are_read_as_they_were_in_the_table(seed, load):
+    rng = np.random.default_rng(seed)
+    frame = generate(rng)
+    dataset = load(frame)
+    picked = rng.choice(dataset.n_rows, rng.integers(1, 12))
+    rows = frame.iloc[dataset.source_rows[picked], rng.permutation(frame.shape[1])]
+    for given in (rows, rows.to_parquet(), rows.to_csv(index=False).encode()):
+        np.testing.assert_array_equal(dataset.encoder.transform(given), dataset.values[picked])
