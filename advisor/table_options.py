@@ -5,7 +5,7 @@ It imports nothing heavy, so that --help is instant.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from advisor.errors import InputError
 from advisor.text import listed_names, option, quoted
@@ -17,7 +17,7 @@ TaskName = Literal["classification", "regression"]
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Names = str | Iterable[str] | None
-NameOrValues: TypeAlias = "str | ArrayLike | None"  # a column, a level of the index, or one value per row
+type NameOrValues = "str | ArrayLike | None"  # a column, a level of the index, or one value per row
 
 
 def as_names(names: Names) -> tuple[str, ...]:
@@ -32,7 +32,6 @@ class Control:
     metavar: str = "COL"
     choices: tuple[str, ...] = ()
     repeatable: bool = False
-    offered: bool = True  # by the command line and HTTP
 
 
 def _option(help: str, default: Any = None, **control: Any) -> Any:
@@ -44,22 +43,20 @@ class TableOptions:
     """Each entry overrules a guess. One name may stand for a tuple of names."""
 
     target: NameOrValues = _option("The label. Default: a column named target, class, label or y, or else the last.")
-    task: TaskName | None = _option(
-        "Default: guessed from the target.", "classification", choices=get_args(TaskName), offered=False
-    )
+    task: TaskName | None = _option("Default: guessed from the target.", choices=get_args(TaskName))
     ignore: tuple[str, ...] = _option("A column to leave out.", ())
     categorical: tuple[str, ...] = _option("A column to read as categories.", ())
     numeric: tuple[str, ...] = _option("A column to read as numbers.", ())
     group: NameOrValues = _option("Rows with the same value in this column stay on one side of every split.")
     time: NameOrValues = _option("Train on earlier rows by this column, and score on later ones.")
-    weight: NameOrValues = _option("The column that says how much each row counts.", offered=False)
+    weight: NameOrValues = _option("The column that says how much each row counts.")
     sheet: str | None = _option("A workbook's sheet, by name or by number from 1.", metavar="NAME")
     encoding: str | None = _option("A text file's encoding, such as cp1251.", metavar="NAME")
     decimal: DecimalMark | None = _option("The decimal mark, for numbers like 1.200.", choices=get_args(DecimalMark))
     date_order: DateOrder | None = _option("The order in dates like 07/02/24.", choices=get_args(DateOrder))
 
     def __post_init__(self) -> None:
-        for name, control in _ALL_CONTROLS.items():
+        for name, control in CONTROLS.items():
             value = getattr(self, name)
             if control.repeatable:
                 object.__setattr__(self, name, as_names(value))
@@ -71,5 +68,4 @@ class TableOptions:
                 raise InputError("bad_option", message)
 
 
-_ALL_CONTROLS: dict[str, Control] = {each.name: each.metadata["control"] for each in fields(TableOptions)}
-CONTROLS = {name: control for name, control in _ALL_CONTROLS.items() if control.offered}
+CONTROLS: dict[str, Control] = {each.name: each.metadata["control"] for each in fields(TableOptions)}

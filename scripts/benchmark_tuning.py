@@ -14,7 +14,6 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
@@ -35,12 +34,16 @@ from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.records import Kind
 from advisor.knowledge.shards import add_shard
 from advisor.tables import TableOptions, load_dataset
-from advisor.tables.preparation import make_preparation
-from advisor.trials.fitting import class_scores, run_fit
-from advisor.trials.metrics import METRICS, score_predictions
+from advisor.tables.matrix import matrix_encoder
+from advisor.trials.candidate import Candidate
+from advisor.trials.evaluator import Evaluator
+from advisor.trials.metrics import METRICS
+from advisor.trials.splits import Split
+from advisor.trials.tasks import rarer_class, task_of
+from advisor.trials.trial import Request
 from advisor.tuning.options import TuningOptions
-from advisor.tuning.rows import Rows, prepare
-from advisor.tuning.spaces import as_optuna, as_sklearn
+from advisor.tuning.spaces import as_optuna, as_sklearn, plain_space
+from advisor.tuning.splits import TuningSplits
 from advisor.tuning.tune import tune_dataset
 
 # Drawn at random within four size bands, from families that played no part in designing the tuner.
@@ -51,7 +54,7 @@ DATASETS = (
     "nhis-2009-health", "occupancy", "bank-customer-churn", "hr-job-change", "sdss-skyserver", "e-commerce-shipping",
 )  # fmt: skip
 BUDGET_SECONDS_FROM_ROWS = {0: 4.0, 1000: 6.0, 4000: 12.0, 10_000: 24.0}
-AUC = METRICS.index("auc")
+AUC = METRICS["auc"]
 
 
 class TimeIsUp(Exception):
@@ -60,10 +63,19 @@ class TimeIsUp(Exception):
 
 @dataclass(frozen=True)
 class Race:
-    rows: Rows
+    splits: TuningSplits
+    evaluator: Evaluator
     algorithm: Algorithm
     budget: float
     min_gain: float  # ours; the peers never stop early
+
+    def auc(self, params: Params, split: Split) -> float:
+        trial = self.evaluator.evaluate(Request(Candidate.of(self.algorithm, self.splits.shape), params, split))
+        return 0.5 if trial.failure else float(np.nanmean(trial.scores[AUC.name]))
+
+    def encoder(self) -> Any:
+        dataset, native = self.splits.dataset, self.algorithm.boosting is not None
+        return matrix_encoder(dataset.values, dataset.categorical.tolist(), dataset.task, native=native)
 
     def check_clock(self, started: float) -> None:
         if time.monotonic() > started + self.budget:
@@ -71,18 +83,18 @@ class Race:
 
 
 def randomized_search(race: Race) -> Params:
-    started, dataset, algorithm = time.monotonic(), race.rows.dataset, race.algorithm
-    space, scores = algorithm.space(race.rows.shape), list[tuple[Params, float]]()
+    started, dataset, algorithm = time.monotonic(), race.splits.dataset, race.algorithm
+    space, scores = plain_space(algorithm, race.splits.shape, AUC), list[tuple[Params, float]]()
+    target = task_of(dataset).target(dataset.labels, rarer_class(dataset), False)
 
     def score(model: Pipeline, values: np.ndarray, labels: np.ndarray) -> float:
-        predictions = class_scores(algorithm, model, values)
-        auc = score_predictions(labels, predictions, probabilities=algorithm.has_probabilities, rarer=1)[AUC]
+        auc = AUC.function(target.predict(model, values, labels, np.ones(len(labels))))
         race.check_clock(started)
         scores.append(({name: model[-1].get_params()[name] for name in space}, auc))
         return auc
 
-    model = Pipeline([("prepare", make_preparation(dataset.categorical)), ("model", algorithm.build({}))])
-    folds = [(fold.train, fold.blocks[0]) for fold in race.rows.folds]
+    model = Pipeline([("prepare", race.encoder()), ("model", algorithm.build({}))])
+    folds = [(fold.train, fold.held_out) for fold in race.splits.folds]
     search = RandomizedSearchCV(
         model, as_sklearn(space, "model__"), n_iter=500, scoring=score, cv=folds, error_score="raise", random_state=0
     )
@@ -93,14 +105,13 @@ def randomized_search(race: Race) -> Params:
 
 
 def optuna_tpe(race: Race) -> Params:
-    started, space = time.monotonic(), as_optuna(race.algorithm.space(race.rows.shape))
-    folds = [prepare(race.rows.dataset, fold) for fold in race.rows.folds]
+    started, space = time.monotonic(), as_optuna(plain_space(race.algorithm, race.splits.shape, AUC))
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
     with suppress(TimeIsUp):
         while True:
             trial, scores = study.ask(space), []
-            for fold in folds:
-                scores.append(run_fit(race.algorithm, trial.params, fold).scores[0, AUC])
+            for fold in race.splits.folds:
+                scores.append(race.auc(trial.params, fold))
                 race.check_clock(started)
             study.tell(trial, float(np.mean(scores)))
     return study.best_params if len(study.trials) > 1 else {}
@@ -108,20 +119,20 @@ def optuna_tpe(race: Race) -> Params:
 
 def flaml_automl(race: Race) -> Params:
     """FLAML searches its own space, since its method depends on knowing which settings are cheap."""
-    rows, automl = race.rows, AutoML()
-    fold_of_row = np.full(rows.dataset.n_rows, -1)
-    for index, fold in enumerate(rows.folds):
-        fold_of_row[fold.blocks[0]] = index
-    searched = prepare(rows.dataset, rows.final)
+    splits, automl = race.splits, AutoML()
+    fold_of_row = np.full(splits.dataset.n_rows, -1)
+    for index, fold in enumerate(splits.folds):
+        fold_of_row[fold.held_out] = index
+    searched = splits.searched()
     automl.fit(
-        searched.train_values,
-        searched.train_labels,
+        race.encoder().fit_transform(searched.values),
+        searched.labels,
         task="classification",
         estimator_list=["lgbm"],
-        metric="roc_auc" if searched.n_classes == 2 else "roc_auc_ovr",
+        metric="roc_auc" if len(searched.class_names) == 2 else "roc_auc_ovr",
         time_budget=race.budget,
         eval_method="cv",
-        split_type=PredefinedSplit(fold_of_row[rows.final.train]),
+        split_type=PredefinedSplit(fold_of_row[splits.final.train]),
         auto_augment=False,
         retrain_full=False,
         n_jobs=1,
@@ -140,23 +151,20 @@ PEERS: dict[str, dict[str, Callable[[Race], Params]]] = {
 
 
 def run_race(race: Race, knowledge: KnowledgeBase) -> dict[str, Any]:
-    final = prepare(race.rows.dataset, race.rows.final)
-
-    @cache
     def held_out(params: str) -> float:
-        return float(run_fit(race.algorithm, json.loads(params), final).scores[0, AUC])
+        return race.auc(json.loads(params), race.splits.final)
 
-    before = os.times()
-    options = TuningOptions(algorithms=(race.algorithm.name,), budget_seconds=race.budget, min_gain=race.min_gain)
-    tuning = tune_dataset(race.rows.dataset, options, knowledge=knowledge)
+    options = TuningOptions(
+        algorithms=(race.algorithm.name,), budget_seconds=race.budget, min_gain=race.min_gain, n_jobs=1
+    )
+    tuning = tune_dataset(race.splits.dataset, options, knowledge=knowledge)
     curve, best = [], -np.inf
     for trial in tuning.trials:
         if trial.score is not None and trial.score > best:
             best = trial.score
             curve.append((trial.elapsed_seconds, held_out(json.dumps(trial.params))))
     peers = {name: held_out(json.dumps(peer(race))) for name, peer in PEERS[race.algorithm.name].items()}
-    *cpu, wall = np.subtract(os.times(), before)
-    facts = {"seconds": tuning.seconds, "trials": tuning.results[0].trials, "cpu_share": sum(cpu) / wall}
+    facts = {"seconds": tuning.seconds, "trials": tuning.results[0].trials}
     return {"budget": race.budget, "default": held_out("{}"), "curve": curve, "peers": peers} | facts
 
 
@@ -205,11 +213,10 @@ def print_summary(results: list[dict[str, Any]]) -> None:
                 print(_comparison(races, peer, [race["peers"][peer] for race in races]))
             print(_comparison(races, "the best on each table", [max(race["peers"].values()) for race in races]))
             print(_comparison(races, "the default", [race["default"] for race in races]))
-    spent, cpu = [race["seconds"] / race["budget"] for race in results], [race["cpu_share"] for race in results]
+    spent = [race["seconds"] / race["budget"] for race in results]
     print(
         f"\n{len(results)} races. We used {np.median(spent):.0%} of the budget in the median, {max(spent):.0%} at most."
     )
-    print(f"A race had {np.median(cpu):.0%} of its core in the median, {min(cpu):.0%} at least.")
 
 
 def main() -> None:
@@ -240,8 +247,10 @@ def main() -> None:
         for name, algorithm in ((n, a) for n in own_names for a in arguments.algorithms if (n, a) not in done):
             dataset = load_dataset(arguments.corpus / f"{name}.parquet", TableOptions(target="target"))
             budget = max(seconds for rows, seconds in BUDGET_SECONDS_FROM_ROWS.items() if dataset.n_rows >= rows)
-            race = Race(Rows.of(dataset), ALGORITHMS[algorithm], budget * arguments.budget_factor, arguments.min_gain)
-            result = {"dataset": name, "rows": dataset.n_rows, "algorithm": algorithm} | run_race(race, knowledge)
+            with Evaluator(dataset) as evaluator:
+                seconds = budget * arguments.budget_factor
+                race = Race(TuningSplits.of(dataset), evaluator, ALGORITHMS[algorithm], seconds, arguments.min_gain)
+                result = {"dataset": name, "rows": dataset.n_rows, "algorithm": algorithm} | run_race(race, knowledge)
             with arguments.results.open("a") as file:
                 print(json.dumps(result), file=file)
     print_summary(read_results(arguments.results))

@@ -8,5 +8,5 @@ from advisor.cli import main
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(10)
-    sys.argv[1:1] = ["collect", "--up-to-goals", "--max-cost", "150s"]  # the cap keeps the plan near 15 CPU-hours
+    sys.argv[1:1] = ["collect", "--up-to-goals"]
     main()

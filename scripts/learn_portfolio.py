@@ -1,4 +1,4 @@
-"""Choose the probes' settings again. That needs a new FEATURE_VERSION, and every dataset described again."""
+"""Learn which settings to probe, from the shipped base and the store under ADVISOR_HOME."""
 
 import json
 
@@ -7,6 +7,6 @@ from advisor.knowledge.locations import PORTFOLIO_FILE, shipped_folder
 from advisor.metalearning.portfolio import learn_portfolio
 
 if __name__ == "__main__":
-    text = json.dumps(learn_portfolio(KnowledgeBase.default()))
-    (shipped_folder() / PORTFOLIO_FILE).write_text(text + "\n")
-    print(text)
+    portfolio = learn_portfolio(KnowledgeBase.default())
+    (shipped_folder() / PORTFOLIO_FILE).write_text(json.dumps(portfolio) + "\n")
+    print(portfolio)

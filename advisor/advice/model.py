@@ -9,31 +9,32 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
+from advisor.advice.quantities import StageName
 from advisor.advice.trees import Trees
+from advisor.algorithms import Algorithm, select_algorithms
 from advisor.errors import StoreError
-from advisor.features.description import FEATURE_VERSION, Effort, Portfolio
+from advisor.features.description import FEATURE_VERSION, Portfolio
 from advisor.knowledge.files import replace_file
-from advisor.trials.metrics import Metric
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 
 
 class Head(BaseModel):
-    """One quantity's metamodel. Its trees are `<effort>.<quantity>.centre` and, with an interval, `.log_spread`."""
+    """One quantity's metamodel. Its trees are `<stage>.<quantity>.centre` and, with an interval, `.log_spread`."""
 
     inputs: list[str]
-    interval_in_spreads: dict[Metric, list[tuple[float, float]]] = {}  # for each size band
+    interval_in_spreads: dict[str, list[tuple[float, float]]] = {}  # by metric, for each size band
 
 
 class Stage(BaseModel):
-    """All the metamodels of one effort."""
+    """All the metamodels of one stage: with probes, or without."""
 
     heads: dict[str, Head]
     pay_slope: float  # from the expected gain's margin over the bar, in spreads, to the log-odds that tuning pays
     pay_intercept: float
 
 
-class Experience(BaseModel):
+class AlgorithmCard(BaseModel):
     """What was learned from, for one algorithm."""
 
     datasets: int
@@ -42,6 +43,7 @@ class Experience(BaseModel):
     max_width: int
     max_classes: int
     gain_shares: list[float]  # the share of the standard search's gain that its first 1, 2, ... trials find
+    importances: list[dict[str, float]] = []  # for each size band, the share of the gain that each parameter decides
 
 
 class Card(BaseModel):
@@ -50,8 +52,16 @@ class Card(BaseModel):
     version: str
     datasets: int
     portfolio: Portfolio
-    experience: dict[str, Experience]
-    stages: dict[Effort, Stage]
+    experience: dict[str, AlgorithmCard]  # by algorithm's key
+    long_search_slope: float = 0.0  # what a search adds to the standard one's gain, as a share, for each doubling
+    stages: dict[StageName, Stage]
+
+    def experience_of(self, algorithm: Algorithm) -> AlgorithmCard | None:
+        """A user's own estimator borrows the pace of the tree's searches, which are as long as its own."""
+        if algorithm.is_measured:
+            return self.experience.get(algorithm.key)
+        like = self.experience.get(select_algorithms(["decision_tree"], algorithm.task)[0].key)
+        return like and like.model_copy(update={"importances": [{} for _ in like.importances]})
 
 
 @dataclass(frozen=True)

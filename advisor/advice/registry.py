@@ -69,7 +69,7 @@ def _stored_history(home: Path | None) -> _History:
     path = _history_path(home)
     try:
         return _History.model_validate_json(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return _History(shipped_version=shipped_model().card.version, models=[])
     except (OSError, ValidationError) as error:
         message = f"Can't read {path}, the list of your models. Restore it, or delete it and run `advisor train`."

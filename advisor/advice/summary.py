@@ -1,34 +1,59 @@
-"""What to do, in a sentence or two."""
-
-from collections.abc import Sequence
+"""What to do, in a few sentences."""
 
 from advisor.advice.decision import score_if_followed
-from advisor.advice.result import AlgorithmAdvice, DatasetSummary, Recommendation
-from advisor.text import duration
+from advisor.advice.result import Advice, AlgorithmAdvice
+from advisor.algorithms import select_algorithms
+from advisor.text import duration, quoted
+from advisor.trials.metrics import METRICS, Metric
 
 
-def _what_to_do(best: AlgorithmAdvice, recommendation: Recommendation) -> str:
-    if recommendation.action == "use_default":
-        return f"Use {best.algorithm} as it is."
-    if recommendation.action == "use_try_first":
-        assert best.try_first_gain is not None
-        gain = best.try_first_gain.expected
-        return f"Use {best.algorithm} with the setting to try first: it gains about {gain:.3f} with no search."
-    assert best.gain and best.search_seconds
-    search = duration(best.search_seconds.expected)
-    return f"Tune {best.algorithm}: about {search} of search should gain {best.gain.expected:.3f}."
+def _search(row: AlgorithmAdvice) -> str:
+    assert row.search_seconds is not None
+    return f"{row.trials}-trial search ({duration(row.search_seconds.expected)})"
 
 
-def summarise(rows: Sequence[AlgorithmAdvice], recommendation: Recommendation, dataset: DatasetSummary) -> str:
-    best = next(row for row in rows if row.algorithm == recommendation.algorithm)
-    sentences = [_what_to_do(best, recommendation)]
-    if tempting := [row for row in rows if row.tune and row is not best]:
-        rival = max(tempting, key=score_if_followed)
-        assert rival.gain is not None
-        close = rival.algorithm in recommendation.too_close_to_call
-        outcome = "about draw level" if close else "still leave it behind"
-        sentences.append(f"Tuning {rival.algorithm} would gain about {rival.gain.expected:.3f}, and {outcome}.")
-    if dataset.rows_dropped:
-        rows_were = "row was" if dataset.rows_dropped == 1 else "rows were"
-        sentences.append(f"{dataset.rows_dropped:,} {rows_were} dropped; the warnings say why.")
+def _what_to_do(best: AlgorithmAdvice, metric: Metric, has_settings: bool) -> list[str]:
+    gain = best.action_gain
+    if gain is None:
+        keep = f"Keep your {best.algorithm} settings." if has_settings else f"Use {best.algorithm} as it is."
+        return [keep]
+    if best.action == "tune":
+        return [f"Tune {best.algorithm}: a {_search(best)} should gain about {metric.format_gain(gain.expected)}."]
+    sentences = [f"Use {best.algorithm} with one setting, which gains about {metric.format_gain(gain.expected)}."]
+    if after := best.gain_after_try_first:
+        added = metric.format_gain(after.expected) if after.expected >= 0.0005 else "nothing"
+        sentences.append(f"A {_search(best)} would add {added}: skip it.")
+    return sentences
+
+
+def _about_the_others(advice: Advice, best: AlgorithmAdvice, metric: Metric) -> list[str]:
+    def behind(row: AlgorithmAdvice) -> float:
+        return -float(metric.gain(score_if_followed(row, metric), score_if_followed(best, metric)))
+
+    simplicity = {record.name: record.simplicity for record in select_algorithms((), advice.task, metric.name)}
+    close = [advice[name] for name in advice.recommendation.too_close_to_call]
+    as_good = [row for row in close if behind(row) <= advice.min_gain / 2 and row.action != "tune"]
+    if simpler := [row for row in as_good if simplicity[row.algorithm] > simplicity[best.algorithm]]:
+        return [f"{max(simpler, key=lambda row: simplicity[row.algorithm]).algorithm} is as good, and simpler."]
+    if not (tempting := [row for row in advice.advice if row.action == "tune" and row is not best]):
+        return []
+    rival = min(tempting, key=behind)
+    assert rival.gain is not None
+    outcome = f"score about as well as {best.algorithm}" if rival in close else "still leave it behind"
+    return [f"Tuning {rival.algorithm} would gain about {metric.format_gain(rival.gain.expected)}, and {outcome}."]
+
+
+def summarise(advice: Advice) -> str:
+    """A leak comes first, since the rest means nothing if it is one."""
+    best, metric = advice[advice.recommendation.algorithm], METRICS[advice.metric]
+    sentences = [
+        f"Column {quoted(warning.column or '')} all but gives the label away: check that it is known in time."
+        for warning in advice.warnings
+        if warning.code == "possible_leak"
+    ]
+    sentences += _what_to_do(best, metric, bool(advice.settings or advice.estimator)) + _about_the_others(
+        advice, best, metric
+    )
+    if dropped := advice.dataset.rows_dropped:
+        sentences.append(f"{dropped:,} {'row was' if dropped == 1 else 'rows were'} dropped; the warnings say why.")
     return " ".join(sentences)

@@ -1,6 +1,8 @@
-"""One declarative record for each algorithm: its default, search space and cost."""
+"""One declarative record for each algorithm and task: its default, search space and cost."""
 
-from advisor.algorithms.catalogue import ALGORITHMS, select_algorithms
-from advisor.algorithms.record import Algorithm, Params, Shape, as_plain
+from advisor.algorithms.catalogue import ALGORITHM_NAMES, ALGORITHMS, select_algorithms
+from advisor.algorithms.record import Algorithm, as_plain
+from advisor.algorithms.shape import Shape
+from advisor.algorithms.space import Params
 
-__all__ = ["ALGORITHMS", "Algorithm", "Params", "Shape", "as_plain", "select_algorithms"]
+__all__ = ["ALGORITHMS", "ALGORITHM_NAMES", "Algorithm", "Params", "Shape", "as_plain", "select_algorithms"]

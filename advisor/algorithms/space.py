@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -10,27 +10,33 @@ import numpy as np
 
 MAX_DIMENSIONS = 12
 
+Params = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Real:
     low: float
     high: float
     log: bool = True
+    digits: int = field(default=3, repr=False)
 
     def at(self, unit: float) -> float:
         value = self.low * (self.high / self.low) ** unit if self.log else self.low + (self.high - self.low) * unit
-        return float(f"{value:.3g}")  # what is fitted is exactly what a user is shown
+        return float(f"{value:.{self.digits}g}")  # what is fitted is exactly what a user is shown
 
 
 @dataclass(frozen=True)
 class Integer:
-    """Whole numbers from low to high inclusive, on a log scale."""
+    """Whole numbers from low to high inclusive."""
 
     low: int
     high: int
+    log: bool = field(default=True, repr=False)
 
     def at(self, unit: float) -> int:
-        return min(self.high, math.floor(self.low * ((self.high + 1) / self.low) ** unit))
+        end = self.high + 1
+        value = self.low * (end / self.low) ** unit if self.log else self.low + (end - self.low) * unit
+        return min(self.high, math.floor(value))
 
 
 @dataclass(frozen=True)
@@ -45,18 +51,18 @@ Dimension = Real | Integer | Choice
 Space = dict[str, Dimension]
 
 
-def params_at(space: Space, point: Sequence[float] | np.ndarray) -> dict[str, Any]:
+def params_at(space: Space, point: Sequence[float] | np.ndarray) -> Params:
     return {name: dimension.at(float(unit)) for (name, dimension), unit in zip(space.items(), point, strict=False)}
 
 
 @cache
-def fixed_points(count: int) -> np.ndarray:
-    """The protocol's quasi-random settings: Sobol points under a fixed digital shift.
+def fixed_points(count: int, batch: int = 0) -> np.ndarray:
+    """The protocol's quasi-random settings: Sobol points, under a fixed digital shift for each batch.
 
     SciPy's own scrambling may change between releases; the plain sequence and RandomState's stream don't.
     """
     from scipy.stats import qmc
 
     cells = (qmc.Sobol(MAX_DIMENSIONS, scramble=False).random(count) * count).astype(int)
-    shift = np.random.RandomState(7).randint(count, size=MAX_DIMENSIONS)
+    shift = np.random.RandomState(7 + batch).randint(count, size=MAX_DIMENSIONS)
     return ((cells ^ shift) + 0.5) / count

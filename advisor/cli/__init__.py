@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from advisor.cli import advise, collect, evaluate, learn, model, serve, tune
+from advisor.cli import advise, collect, evaluate, learn, model, predict, serve, tune
 from advisor.cli.termination import unwinding_on_termination
 from advisor.errors import AdvisorError
 from advisor.text import addressing, printable
@@ -19,6 +19,7 @@ app = typer.Typer(
 for command in (
     advise.advise,
     tune.tune,
+    predict.predict,
     serve.serve,
     learn.learn,
     learn.forget,

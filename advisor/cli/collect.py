@@ -12,28 +12,30 @@ from advisor.errors import InputError, writing
 from advisor.text import printable
 
 if TYPE_CHECKING:
-    from advisor.collection.sources import Candidate
+    from advisor.collection.sources import Source
 
 _SOURCE = "Source (give one)"
 
 
-def _candidates(
-    folder: Path | None, ids: list[int], suite: int | None, filters: list[str], wall_seconds: float
-) -> list["Candidate"]:
-    if sum((folder is not None, bool(ids), suite is not None, bool(filters))) != 1:
+def _sources(
+    folders: list[Path], ids: list[int], suite: int | None, filters: list[str], wall_seconds: float
+) -> list[Source]:
+    if sum((bool(folders), bool(ids), suite is not None, bool(filters))) != 1:
         raise InputError("bad_option", "Give one source: --folder, --openml, --suite or --search.")
-    if folder is not None:
-        from advisor.collection.sources import folder_candidates
+    if folders:
+        from advisor.collection.sources import folder_sources
 
-        return folder_candidates(folder)
-    from advisor.collection.openml_source import openml_candidates
+        return [source for folder in folders for source in folder_sources(folder)]
+    from advisor.collection.openml_source import openml_sources
 
-    return openml_candidates(ids=ids, suite=suite, filters=filters, wall_seconds=wall_seconds)
+    return openml_sources(ids=ids, suite=suite, filters=filters, wall_seconds=wall_seconds)
 
 
 def collect(
     more_ids: Annotated[list[int] | None, Argument(metavar="[ID]...", help="Further ids after --openml.")] = None,
-    folder: Annotated[Path | None, Option(metavar="DIR", help="Every table in it.", rich_help_panel=_SOURCE)] = None,
+    folder: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="Every table in it. Repeatable.", rich_help_panel=_SOURCE)
+    ] = None,
     openml: Annotated[list[int] | None, Option(metavar="ID", help="OpenML datasets.", rich_help_panel=_SOURCE)] = None,
     suite: Annotated[
         int | None, Option(metavar="ID", help="An OpenML suite; CC18 is 99.", rich_help_panel=_SOURCE)
@@ -42,7 +44,11 @@ def collect(
         list[str] | None,
         Option(metavar="FILTER", help="An OpenML filter, such as rows=500..5000. Repeatable.", rich_help_panel=_SOURCE),
     ] = None,
+    skip: Annotated[list[str] | None, Option(metavar="NAME", help="Leave a table out. Repeatable.")] = None,
     algorithm: shared.Algorithms = None,
+    studies: Annotated[
+        bool, Option("--studies", help="Run the boosters' 100-trial TPE studies. Needs Optuna.")
+    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the estimated cost and stop.")] = False,
     time_limit: Annotated[str | None, Option(metavar="TIME", help="Stop after this long, such as 2h.")] = None,
     max_cost: Annotated[str, Option(metavar="TIME", help="Skip a measurement estimated to cost more.")] = "15m",
@@ -71,6 +77,7 @@ def collect(
         fetch_seconds=parse_seconds(fetch_limit, "fetch limit") or math.inf,
         up_to_goals=up_to_goals,
         repeat=repeat,
+        sampler="tpe" if studies else "fixed",
         only=only,
         predictions=predictions,
     )
@@ -80,7 +87,8 @@ def collect(
     with progress() as report:
         collection = Collection(KnowledgeBase.default(), options, report)
         ids = [*(openml or ()), *(more_ids or ())]
-        collection.survey(_candidates(folder, ids, suite, search or [], options.fetch_seconds))
+        sources = _sources(folder or [], ids, suite, search or [], options.fetch_seconds)
+        collection.survey([source for source in sources if source.name not in (skip or ())])
     if only != "describe":
         show(render_plan(collection), stderr=not dry_run)
     if not dry_run:

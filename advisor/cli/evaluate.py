@@ -15,7 +15,7 @@ def evaluate(
     json: shared.Json = False,
     plots: Annotated[Path | None, Option(metavar="DIR", help="Also draw plots into this folder.")] = None,
 ) -> None:
-    """Score the advice on the knowledge base, out of family, beside its baselines. Takes minutes."""
+    """Score the advice on tables that its model has not seen, beside simpler methods. Takes minutes."""
     import joblib
 
     from advisor.advice.registry import active_model

@@ -68,7 +68,7 @@ def learn(
     seconds = parse_seconds(time_limit, "time limit") or math.inf
     kept = {record.provenance.name: record.content_hash for record in kept_datasets(knowledge.store.home)}
 
-    def read(file: str) -> "Dataset":
+    def read(file: str) -> Dataset:
         try:
             return shared.read_dataset(file, table_options)
         except InputError as error:

@@ -4,10 +4,12 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from advisor.errors import InputError
 from advisor.table_options import CONTROLS, Control, TableOptions
 
 if TYPE_CHECKING:
@@ -16,9 +18,21 @@ if TYPE_CHECKING:
 File = Annotated[str, Argument(metavar="FILE", help="CSV, TSV, Parquet, xlsx or ARFF; - for standard input.")]
 Algorithms = Annotated[
     list[str] | None,
-    Option("--algorithm", metavar="NAME", help="Such as svm or lightgbm; `advisor status` lists all nine. Repeatable."),
+    Option("--algorithm", metavar="NAME", help="Such as svm or lightgbm; `advisor status` lists them. Repeatable."),
 ]
-MetricName = Annotated[str, Option(metavar="NAME", help="auc, accuracy, balanced_accuracy, f1 or average_precision.")]
+MetricName = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="auc (the default), accuracy, balanced_accuracy, f1, average_precision or log_loss. "
+        "In regression rmse (the default), mae or r2.",
+    ),
+]
+Settings = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Your own settings as the baseline: JSON, or a tuning run's settings.json."),
+]
+Seed = Annotated[int, Option(metavar="N", help="For the splits.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -50,7 +64,19 @@ def _flag(name: str, control: Control) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-def read_dataset(file: str, options: TableOptions) -> "Dataset":
+def read_settings(file: Path | None) -> dict[str, Any]:
+    from advisor.advice.settings import MAX_SETTINGS_BYTES, parse_settings
+
+    if file is None:
+        return {}
+    try:
+        with file.expanduser().open("rb") as stream:
+            return parse_settings(stream.read(MAX_SETTINGS_BYTES + 1), str(file))
+    except OSError as error:
+        raise InputError("bad_settings", f"Can't open {file}: {error.strerror}. Check the path.") from error
+
+
+def read_dataset(file: str, options: TableOptions) -> Dataset:
     from advisor.tables import load_dataset
 
     return load_dataset(sys.stdin.buffer if file == "-" else file, options)

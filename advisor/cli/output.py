@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 LOG_EVERY_SECONDS = 60
 
 
-def show(renderable: "RenderableType", *, stderr: bool = False) -> None:
+def show(renderable: RenderableType, *, stderr: bool = False) -> None:
     from rich.console import Console
 
     Console(stderr=stderr, markup=False, highlight=False, emoji=False).print(renderable)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from advisor.algorithms import Shape, select_algorithms
-from advisor.collection.families import drawn_in, row_sketch, with_family
+from advisor.algorithms import select_algorithms
 from advisor.collection.plan import plan_jobs
 from advisor.collection.runner import DEFAULT_MAX_SECONDS
 from advisor.errors import InputError
 from advisor.knowledge.base import KnowledgeBase
+from advisor.knowledge.families import dataset_record, drawn_in, with_family
 from advisor.knowledge.files import locked
 from advisor.knowledge.kept_tables import kept_datasets, own_datasets, save_table
 from advisor.knowledge.records import DatasetRecord, Provenance
@@ -51,7 +51,7 @@ def _record(knowledge: KnowledgeBase, dataset: Dataset, name: str, family: str) 
     name = own.get(content_hash) or next(free for free in numbered if free not in own.values())
     if content_hash in known:
         family = family or known[content_hash].provenance.family
-    record = DatasetRecord(content_hash, Provenance(name=name, family=family), Shape.of(dataset), row_sketch(dataset))
+    record = dataset_record(dataset, Provenance(name=name, family=family))
     family = family or _family_of(record, list(known.values()))
     provenance = known[content_hash].provenance if content_hash in known else record.provenance
     return replace(record, provenance=replace(provenance, name=name, family=family))
@@ -65,13 +65,6 @@ def _family_of(record: DatasetRecord, known: list[DatasetRecord]) -> str:
     return f"own-{hashlib.sha256(record.content_hash.encode()).hexdigest()[:8]}"
 
 
-def _warnings(dataset: Dataset) -> list[Notice]:
-    if dataset.groups is None and dataset.times is None:
-        return list(dataset.notices)
-    message = "Learning measures and describes every table by random splits, so the groups and time order are not used."
-    return [*dataset.notices, Notice("random_splits", message)]
-
-
 def accept(
     knowledge: KnowledgeBase,
     dataset: Dataset,
@@ -82,7 +75,7 @@ def accept(
     dry_run: bool = False,
 ) -> Accepted:
     """The same content twice is one dataset, under its first name. Other content under a taken name gets a number."""
-    home, selected = knowledge.store.home, select_algorithms(algorithms)
+    home, selected = knowledge.store.home, select_algorithms(algorithms, dataset.task)
     _check_name("name", name)
     _check_name("family", family)
     kept_before = {record.content_hash for record in kept_datasets(home)}
@@ -95,7 +88,7 @@ def accept(
             relatives = drawn_in(record, knowledge.datasets().values(), shipped)
             knowledge.store.add(*relatives, record)  # first, so that a table on disk always has a name to forget it by
             save_table(home, dataset)
-    measured = [m for m in knowledge.measurements() if m.dataset == record.content_hash and not m.repeat]
+    measured = [m for m in knowledge.measurements({record.content_hash: record}) if not m.repeat]
     jobs, too_costly = plan_jobs([record], selected, {record.content_hash: record}, measured, DEFAULT_MAX_SECONDS)
     return Accepted(
         name=record.provenance.name,
@@ -104,6 +97,6 @@ def accept(
         rows=dataset.n_rows,
         already_kept=record.content_hash in kept_before,
         estimated_seconds=round(sum(job.estimated_seconds for job in jobs), 1),
-        too_costly=[job.algorithm.name for job in too_costly],
-        warnings=_warnings(dataset),
+        too_costly=list(dict.fromkeys(job.algorithm.name for job in too_costly)),
+        warnings=list(dataset.notices),
     )

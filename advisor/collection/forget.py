@@ -36,7 +36,7 @@ def forget(knowledge: KnowledgeBase, name: str, *, file_options: TableOptions | 
         LearningJobs(home).forget(content_hash, name)
         knowledge.store.erase_dataset(content_hash, name)
         models = promoted(home)
-        others = {m.dataset for m in KnowledgeBase(None, home).measurements() if m.status == "ok"}
+        others = {m.dataset for m in KnowledgeBase(None, home).all_measurements() if m.status == "ok"}
         return Forgotten(
             name=name,
             models_removed=models_removed,

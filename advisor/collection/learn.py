@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from advisor.advice.registry import active_model, finish_upgrade, readmit
 from advisor.collection.lessons import Lesson, lesson
 from advisor.collection.runner import Collection, CollectOptions
-from advisor.collection.sources import Candidate
+from advisor.collection.sources import Source
 from advisor.features.describe import OnProgress
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.files import locked
@@ -50,7 +50,7 @@ def _collect(
     if not records or options.time_limit_seconds <= 0:
         return {}
     collection, home = Collection(knowledge, options, on_progress), knowledge.store.home
-    collection.survey([Candidate(record.provenance.name, partial(_fetch, home, record)) for record in records])
+    collection.survey([Source(record.provenance.name, partial(_fetch, home, record)) for record in records])
     collection.run()
     return {reject.name: reject.cause for reject in collection.rejects}
 
@@ -95,7 +95,9 @@ def learn(
 
         undescribed, left = knowledge.undescribed().keys() - content_hashes, stop_at - time.monotonic()
         describing = CollectOptions(only="describe", workers=options.workers, time_limit_seconds=left)
-        unreadable |= _collect(knowledge, [r for r in kept if r.content_hash in undescribed], describing, on_progress)
+        # Reading a table of an earlier format again tells which of its measurements still hold.
+        behind = [r for r in kept_datasets(home) if r.content_hash in undescribed or not r.splitting]
+        unreadable |= _collect(knowledge, behind, describing, on_progress)
 
         examples = build_examples(knowledge)
         retraining = _retrain_in_time(knowledge, examples, options.workers, stop_at, on_progress)

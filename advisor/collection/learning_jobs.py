@@ -65,9 +65,9 @@ class LearningJobs:
     def _read(self, path: Path) -> LearningJob | Damage | None:
         try:
             job = LearningJob.model_validate_json(path.read_bytes())
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             job = None
         if job and job.id == path.stem:
             return job

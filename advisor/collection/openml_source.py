@@ -1,4 +1,4 @@
-"""OpenML as a source, through the `openml` package. It has no time-outs, so it only ever runs in a sandbox."""
+"""OpenML as a source, through the `openml` package. It has no time-outs, so it only ever runs in a worker."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from advisor.collection.openml_arff import read_openml_arff
-from advisor.collection.sources import Candidate
+from advisor.collection.sources import Source
 from advisor.errors import InputError
 from advisor.files.limits import check_shape
 from advisor.knowledge.files import replace_file
@@ -29,8 +29,8 @@ from advisor.knowledge.locations import home_folder
 from advisor.knowledge.records import Provenance
 from advisor.tables import Dataset, TableOptions, load_dataset
 from advisor.text import quoted
-from advisor.trials.fitting import describe_failure
-from advisor.trials.sandbox import Sandbox, WorkerLost
+from advisor.trials.trial import describe_failure
+from advisor.trials.worker import Worker, WorkerLost
 
 DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
 SERVER_VARIABLE = "ADVISOR_OPENML_SERVER"
@@ -39,7 +39,6 @@ PAGE_SIZE = 1000
 SKIP_PARQUET = "OPENML_SKIP_PARQUET"
 FACTS = "openml-2"  # their key in a cached table; one with an older key was read differently, and is fetched again
 
-T = TypeVar("T")
 
 _RANGE_FILTERS = {"rows": "number_instances", "features": "number_features", "classes": "number_classes"}
 _CLASSES_OF_TASK = {"classification": "2..200", "regression": "0"}
@@ -60,7 +59,7 @@ def _client(server: str) -> Iterator[ModuleType]:
         yield openml
 
 
-def _ask(request: Callable[[], T]) -> T:
+def _ask[T](request: Callable[[], T]) -> T:
     """The package retries most faults itself, but stumbles over an error page in well-formed HTML."""
     for attempt in range(REQUEST_TRIES):
         time.sleep(attempt / 2)
@@ -99,7 +98,7 @@ def _read_data(openml: ModuleType, dataset_id: int) -> tuple[pd.DataFrame, set[s
 def _read_any_form(openml: ModuleType, dataset_id: int) -> tuple[pd.DataFrame, set[str]]:
     try:
         return _read_data(openml, dataset_id)
-    except (InputError, MemoryError, openml.exceptions.OpenMLHashException):
+    except InputError, MemoryError, openml.exceptions.OpenMLHashException:
         raise  # the ARFF would fare no better
     except Exception:  # Parquet comes with no checksum, so a bad download shows only when it is read
         with _without_parquet():
@@ -190,19 +189,19 @@ def _list_ids(server: str, suite: int | None, filters: dict[str, Any], page_size
         raise InputError("openml_failed", f"{server} gave no list of datasets. {describe_failure(error)}") from None
 
 
-def openml_candidates(*, ids: list[int], suite: int | None, filters: list[str], wall_seconds: float) -> list[Candidate]:
+def openml_sources(*, ids: list[int], suite: int | None, filters: list[str], wall_seconds: float) -> list[Source]:
     server = os.environ.get(SERVER_VARIABLE, DEFAULT_SERVER).rstrip("/")
     if not ids:
         wanted = _parse_filters(filters)
         try:
-            with Sandbox() as sandbox:
-                ids = sandbox.call(_list_ids, server, suite, wanted, PAGE_SIZE, wall_seconds=wall_seconds)
+            with Worker() as worker:
+                ids = worker.call(_list_ids, server, suite, wanted, PAGE_SIZE, wall_seconds=wall_seconds)
         except WorkerLost as lost:
             raise InputError("openml_failed", f"{server} gave no list of datasets: {lost.cause}.") from None
         if not ids:
             raise InputError("no_tables", "OpenML lists no dataset for that suite or those filters.")
     cache = home_folder() / "openml" / hashlib.sha256(server.encode()).hexdigest()[:12]
     return [
-        Candidate(f"OpenML {dataset_id}", partial(_fetch, server, dataset_id, cache / f"{dataset_id}.parquet"))
+        Source(f"OpenML {dataset_id}", partial(_fetch, server, dataset_id, cache / f"{dataset_id}.parquet"))
         for dataset_id in dict.fromkeys(ids)
     ]

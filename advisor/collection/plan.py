@@ -6,18 +6,21 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from advisor.algorithms import Algorithm
+from advisor.algorithms import ALGORITHMS, Algorithm
 from advisor.knowledge.records import DatasetRecord
 from advisor.trials.measure import estimate_seconds
-from advisor.trials.measurement import Measurement
+from advisor.trials.measurement import Measurement, Sampler
 
-GOAL_ROWS = (0, 2_000, 10_000)  # the lower ends of Algorithm.coverage_goal's three counts
+GOAL_ROWS = (0, 2_000, 10_000, 50_001)  # the lower ends of the sizes in Algorithm.coverage_goal
+STUDY_GOAL = (1, 2, 5, 4)  # for each booster and task
 
 
 @dataclass(frozen=True)
 class Job:
     dataset: DatasetRecord
     algorithm: Algorithm
+    sampler: Sampler
+    earlier: Measurement | None  # to be lengthened
     estimated_seconds: float
     progress: float  # the share of the goal for this algorithm and size that is met once the job is done
 
@@ -42,21 +45,37 @@ def plan_jobs(
     known: dict[str, DatasetRecord],
     measurements: list[Measurement],
     max_seconds: float,
+    sampler: Sampler = "fixed",
 ) -> tuple[list[Job], list[Job]]:
     """The jobs still to run, in order, and those too costly to run."""
-    settled = {(m.dataset, m.algorithm) for m in measurements if m.status != "skipped"}
-    counts = Counter((m.algorithm, _stratum(known[m.dataset])) for m in measurements if m.status == "ok")
+    started = {(m.dataset, m.algorithm): m for m in measurements if m.status != "skipped" and m.sampler == sampler}
+
+    def seconds_left(record: DatasetRecord, algorithm: Algorithm) -> float:
+        earlier = started.get((record.content_hash, algorithm.key))
+        if earlier and earlier.status == "failed":
+            return 0
+        return estimate_seconds(algorithm, record.shape, sampler, earlier.n_trials if earlier else 0)
+
+    counts = Counter(
+        (key, _stratum(known[dataset]))
+        for (dataset, key), m in started.items()
+        if m.status == "ok" and not seconds_left(known[dataset], ALGORITHMS[key])
+    )
+    pairs = [
+        (record, algorithm)
+        for record in _spread_over_families(wanted)
+        for algorithm in algorithms
+        if algorithm.task == record.task and (sampler == "fixed" or algorithm.boosting)
+    ]
+    pairs.sort(key=lambda pair: (pair[0].content_hash, pair[1].key) not in started)  # what was begun is finished first
     jobs: list[Job] = []
     too_costly: list[Job] = []
-    for record in _spread_over_families(wanted):
-        stratum = _stratum(record)
-        for algorithm in algorithms:
-            if (record.content_hash, algorithm.name) in settled:
-                continue
-            seconds = estimate_seconds(algorithm, record.shape)
-            affordable = seconds <= max_seconds
-            counts[algorithm.name, stratum] += affordable
-            at_least = (*algorithm.coverage_goal, 0)
-            progress = counts[algorithm.name, stratum] / (at_least[stratum] - at_least[stratum + 1])
-            (jobs if affordable else too_costly).append(Job(record, algorithm, seconds, progress))
+    for record, algorithm in pairs:
+        if seconds := seconds_left(record, algorithm):
+            stratum, affordable = _stratum(record), seconds <= max_seconds
+            counts[algorithm.key, stratum] += affordable
+            goal = (algorithm.coverage_goal if sampler == "fixed" else STUDY_GOAL)[stratum]
+            progress = counts[algorithm.key, stratum] / (goal or 0.5)
+            job = Job(record, algorithm, sampler, started.get((record.content_hash, algorithm.key)), seconds, progress)
+            (jobs if affordable else too_costly).append(job)
     return sorted(jobs, key=lambda job: job.progress), too_costly

@@ -1,4 +1,4 @@
-"""A collection run: survey the candidates, measure what is missing, describe what is measured.
+"""A collection run: survey the sources, measure what is missing, describe what is measured.
 
 Only this process writes, one finished task to a transaction, so a run can be killed and started again at any moment.
 """
@@ -7,30 +7,31 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from advisor.algorithms import ALGORITHMS, select_algorithms
-from advisor.collection.families import drawn_in, with_family
+from advisor.algorithms import select_algorithms
 from advisor.collection.plan import Job, plan_jobs
-from advisor.collection.sources import Candidate
-from advisor.collection.tasks import FETCH_WALL_SECONDS, Outcome, describe_task, measure_task, survey_task
-from advisor.collection.workers import run_tasks
+from advisor.collection.sources import Source
+from advisor.collection.tasks import FETCH_WALL_SECONDS, Findings, describe_task, measure_task, survey_task
 from advisor.errors import InputError
 from advisor.features.describe import OnProgress
 from advisor.knowledge.base import KnowledgeBase
+from advisor.knowledge.families import drawn_in, with_family
 from advisor.knowledge.locations import read_portfolio
 from advisor.knowledge.records import DatasetRecord, Reject
 from advisor.tables import Dataset
-from advisor.trials.measurement import Measurement
-from advisor.trials.sandbox import Sandbox
+from advisor.trials.candidate import fingerprint
+from advisor.trials.cluster import run_tasks
+from advisor.trials.measurement import Measurement, Sampler
+from advisor.trials.worker import Workers
 
 DEFAULT_MAX_SECONDS = 900
 MEASURING_SHARE = 0.9  # of a time limit; the rest is for describing
 
-Task = Callable[[Sandbox], Outcome]
+Work = Callable[[Workers], Findings]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,7 @@ class CollectOptions:
     max_seconds: float = DEFAULT_MAX_SECONDS  # a measurement estimated to cost more is skipped
     up_to_goals: bool = False
     repeat: int = 0
+    sampler: Sampler = "fixed"
     only: Literal["measure", "describe"] | None = None
     predictions: Path | None = None
     fetch_seconds: float = FETCH_WALL_SECONDS
@@ -58,63 +60,64 @@ class Collection:
     too_costly: list[Job] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
     measured: Counter[str] = field(default_factory=Counter)  # by status
-    _found: dict[str, tuple[DatasetRecord, Candidate]] = field(default_factory=dict)
+    _found: dict[str, tuple[DatasetRecord, Source]] = field(default_factory=dict)
     _revised: list[DatasetRecord] = field(default_factory=list)
     _started: float = field(default_factory=time.monotonic)
 
     def _seconds_left(self, share: float = 1.0) -> float:
         return self._started + share * self.options.time_limit_seconds - time.monotonic()
 
-    def survey(self, candidates: list[Candidate]) -> None:
+    def survey(self, sources: list[Source]) -> None:
         algorithms = select_algorithms(self.options.algorithms)
         tasks = (
-            partial(survey_task, candidate, min(self.options.fetch_seconds, left))
-            for candidate in candidates
+            partial(survey_task, source, min(self.options.fetch_seconds, left))
+            for source in sources
             if (left := self._seconds_left()) > 0
         )
         surveyed = []
-        with run_tasks(tasks, workers=self.options.workers) as results:
+        with run_tasks(tasks, n_jobs=self.options.workers) as results:
             for result in results:
                 surveyed.append(result)
-                self.on_progress("Reading", len(surveyed), len(candidates))
+                self.on_progress("Reading", len(surveyed), len(sources))
         surveyed.sort(key=lambda result: result[0].name)
         self.rejects += [record for _, record in surveyed if isinstance(record, Reject)]
         known = self._register([(record, c) for c, record in surveyed if isinstance(record, DatasetRecord)])
         if self.options.only != "describe":
-            done = [m for m in self.knowledge.measurements() if m.repeat == self.options.repeat]
+            done = [m for m in self.knowledge.measurements(known) if m.repeat == self.options.repeat]
             wanted = [record for record, _ in self._found.values()]
-            jobs, self.too_costly = plan_jobs(wanted, algorithms, known, done, self.options.max_seconds)
+            jobs, self.too_costly = plan_jobs(
+                wanted, algorithms, known, done, self.options.max_seconds, self.options.sampler
+            )
             self.jobs = [job for job in jobs if job.progress <= 1 or not self.options.up_to_goals]
 
-    def _register(self, found: list[tuple[DatasetRecord, Candidate]]) -> dict[str, DatasetRecord]:
+    def _register(self, found: list[tuple[DatasetRecord, Source]]) -> dict[str, DatasetRecord]:
         """Give each dataset its family, declared ones first. Returns every dataset known."""
         stored, shipped = self.knowledge.datasets(), self.knowledge.shipped_datasets()
         known = dict(stored)
-        candidates: dict[str, Candidate] = {}
+        sources: dict[str, Source] = {}
         fixed = {record.provenance.family for record in (*shipped.values(), *(record for record, _ in found))}
-        for record, candidate in sorted(found, key=lambda pair: not pair[0].provenance.family):
+        for record, source in sorted(found, key=lambda pair: not pair[0].provenance.family):
             key = record.content_hash
-            if record.provenance.family and key not in shipped and key not in candidates:
+            if record.provenance.family and key not in shipped and key not in sources:
                 known[key] = record
             elif key not in known:
                 known[key] = with_family(record, known.values())
                 known |= {other.content_hash: other for other in drawn_in(known[key], known.values(), fixed)}
-            candidates.setdefault(key, candidate)
-        self._found = {key: (known[key], candidate) for key, candidate in candidates.items()}
+            known[key] = replace(record, provenance=known[key].provenance)  # its shape is as this version reads it
+            sources.setdefault(key, source)
+        self._found = {key: (known[key], source) for key, source in sources.items()}
         self._revised = [known[key] for key, record in stored.items() if known[key] != record]
         return known
 
     def run(self) -> None:
         store = self.knowledge.store
-        names = {
-            name for record, candidate in self._found.values() for name in (record.provenance.name, candidate.name)
-        }
+        names = {name for record, source in self._found.values() for name in (record.provenance.name, source.name)}
         store.remove(*(Reject(name, "") for name in names))
-        skips = [self._skip(job) for job in self.too_costly]
+        skips = [self._skip(job) for job in self.too_costly if not job.earlier]
         store.add(*self._revised, *self.rejects, *(job.dataset for job in self.too_costly), *skips)
         self._execute("Measuring", self._measuring_tasks(), sum(job.estimated_seconds for job in self.jobs))
         if self.options.only != "measure":
-            missing = {key: names for key, names in self.knowledge.undescribed().items() if key in self._found}
+            missing = {key: own for key, own in self.knowledge.undescribed().items() if key in self._found}
             self._execute("Describing", self._describing_tasks(missing), len(missing))
 
     def require_a_usable_dataset(self) -> None:
@@ -124,64 +127,63 @@ class Collection:
     def _skip(self, job: Job) -> Measurement:
         return Measurement(
             dataset=job.dataset.content_hash,
-            algorithm=job.algorithm.name,
+            algorithm=job.algorithm.key,
+            fingerprint=fingerprint(job.algorithm, job.dataset.shape, job.dataset.splitting),
+            sampler=job.sampler,
             repeat=self.options.repeat,
             status="skipped",
             cause=f"estimated at {job.estimated_seconds:.0f} s, over the cap of {self.options.max_seconds:.0f} s",
         )
 
     def _load(self, content_hash: str) -> Dataset | None:
-        _, candidate = self._found[content_hash]
+        _, source = self._found[content_hash]
         try:
-            dataset = candidate.fetch()[1]
+            dataset = source.fetch()[1]
             if dataset.content_hash() == content_hash:
                 return dataset
             cause = "it changed during the run"
         except Exception as error:
             cause = f"it could no longer be read: {error}"
-        self._keep(Outcome((Reject(candidate.name, cause),)))
+        self._keep(Findings((Reject(source.name, cause),)))
         return None
 
-    def _measuring_tasks(self) -> Iterator[Task]:
+    def _measuring_tasks(self) -> Iterator[Work]:
         for job in self.jobs:
             left = self._seconds_left(1.0 if self.options.only else MEASURING_SHARE)
             if job.estimated_seconds < left and (dataset := self._load(job.dataset.content_hash)):
                 yield partial(
                     measure_task,
-                    job.dataset,
+                    job,
                     dataset,
-                    job.algorithm,
-                    job.estimated_seconds,
                     repeat=self.options.repeat,
                     stop_at=time.time() + left,
                     keep_predictions=self.options.predictions is not None,
                 )
 
-    def _describing_tasks(self, missing: dict[str, list[str]]) -> Iterator[Task]:
+    def _describing_tasks(self, missing: dict[str, list[Measurement]]) -> Iterator[Work]:
         portfolio = read_portfolio()
-        for content_hash, names in missing.items():
+        for content_hash, measurements in missing.items():
             if self._seconds_left() > 0 and (dataset := self._load(content_hash)):
-                record, algorithms = self._found[content_hash][0], [ALGORITHMS[name] for name in names]
-                yield partial(describe_task, record, dataset, algorithms, portfolio)
+                yield partial(describe_task, self._found[content_hash][0], dataset, measurements, portfolio)
 
-    def _keep(self, outcome: Outcome) -> None:
-        self.knowledge.store.add(*outcome.records)
-        for record in outcome.records:
+    def _keep(self, findings: Findings) -> None:
+        self.knowledge.store.add(*findings.records)
+        for record in findings.records:
             if isinstance(record, Reject):
                 self.rejects.append(record)
             elif isinstance(record, Measurement):
                 self.measured[record.status] += 1
-                if self.options.predictions and outcome.predictions:
+                if self.options.predictions and findings.predictions:
                     name = f"{record.dataset}-{record.algorithm}-{record.repeat}.npz"
-                    (self.options.predictions / name).write_bytes(outcome.predictions)
+                    (self.options.predictions / name).write_bytes(findings.predictions)
 
-    def _execute(self, stage: str, tasks: Iterable[Task], total: float) -> None:
+    def _execute(self, stage: str, tasks: Iterable[Work], total: float) -> None:
         if not total:
             return
         done = 0.0
         self.on_progress(stage, done, total)
-        with run_tasks(tasks, workers=self.options.workers, scheduler=self.options.scheduler) as outcomes:
-            for outcome in outcomes:
-                self._keep(outcome)
-                done += outcome.estimated_seconds
+        with run_tasks(tasks, n_jobs=self.options.workers, scheduler=self.options.scheduler) as results:
+            for findings in results:
+                self._keep(findings)
+                done += findings.estimated_seconds
                 self.on_progress(stage, done, total)

@@ -6,24 +6,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from advisor.algorithms import Algorithm, Shape
-from advisor.collection.families import row_sketch
-from advisor.collection.sources import Candidate
+from advisor.algorithms import ALGORITHMS
+from advisor.collection.plan import Job
+from advisor.collection.sources import Source
 from advisor.errors import AdvisorError
 from advisor.features.describe import describe
 from advisor.features.description import FEATURE_VERSION, Portfolio
-from advisor.knowledge.records import TABLE_PART, DatasetRecord, DescriptionRecord, Record, Reject
+from advisor.knowledge.families import dataset_record
+from advisor.knowledge.records import OWN_BASELINE, TABLE_PART, DatasetRecord, DescriptionRecord, Record, Reject
 from advisor.tables import Dataset
-from advisor.trials.fitting import describe_failure
+from advisor.trials.evaluator import Evaluator
 from advisor.trials.measure import OutOfTime, measure
-from advisor.trials.sandbox import Sandbox, WorkerLost
+from advisor.trials.measurement import Measurement
+from advisor.trials.replay import stand_in_baseline
+from advisor.trials.trial import describe_failure
+from advisor.trials.worker import WorkerLost, Workers
 
 FETCH_WALL_SECONDS = 600
-DESCRIBE_WALL_SECONDS = 1800
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Findings:
     records: tuple[Record, ...]
     estimated_seconds: float = 1.0  # its weight in the progress bar
     predictions: bytes = b""  # an .npz file
@@ -33,64 +36,66 @@ def _reject(name: str, error: Exception) -> Reject:
     return Reject(name, str(error) if isinstance(error, AdvisorError) else describe_failure(error))
 
 
-def _fetch_record(candidate: Candidate) -> DatasetRecord | Reject:
+def _fetch_record(source: Source) -> DatasetRecord | Reject:
     try:
-        provenance, dataset = candidate.fetch()
-    except Exception as error:  # caught in the worker, since not every library's errors can be pickled
-        return _reject(candidate.name, error)
-    return DatasetRecord(dataset.content_hash(), provenance, Shape.of(dataset), row_sketch(dataset))
+        provenance, dataset = source.fetch()
+    except Exception as error:
+        return _reject(source.name, error)
+    return dataset_record(dataset, provenance)
 
 
-def survey_task(
-    candidate: Candidate, wall_seconds: float, sandbox: Sandbox
-) -> tuple[Candidate, DatasetRecord | Reject]:
+def survey_task(source: Source, wall_seconds: float, workers: Workers) -> tuple[Source, DatasetRecord | Reject]:
     try:
-        return candidate, sandbox.call(_fetch_record, candidate, wall_seconds=wall_seconds)
+        return source, workers.call(_fetch_record, source, wall_seconds=wall_seconds)
     except WorkerLost as lost:
-        return candidate, Reject(candidate.name, f"{lost.cause} while it was fetched")
+        return source, Reject(source.name, f"{lost.cause} while it was fetched")
 
 
 def measure_task(
-    record: DatasetRecord,
+    job: Job,
     dataset: Dataset,
-    algorithm: Algorithm,
-    estimated_seconds: float,
-    sandbox: Sandbox,
+    workers: Workers,
     *,
     repeat: int,
     stop_at: float,  # seconds since the epoch, since the task may wait in a queue or run on another machine
     keep_predictions: bool,
-) -> Outcome:
+) -> Findings:
+    record, estimated_seconds = job.dataset, job.estimated_seconds
     try:
-        measurement, predictions = measure(
-            dataset,
-            algorithm,
-            sandbox,
-            repeat=repeat,
-            time_limit_seconds=stop_at - time.time(),
-            keep_predictions=keep_predictions,
-        )
+        with Evaluator(dataset, workers=workers) as evaluator:
+            measurement, predictions = measure(
+                evaluator,
+                job.algorithm,
+                repeat=repeat,
+                sampler=job.sampler,
+                earlier=job.earlier,
+                time_limit_seconds=stop_at - time.time(),
+                keep_predictions=keep_predictions,
+            )
     except OutOfTime:
-        return Outcome((), 0)
+        return Findings((), 0)
     except Exception as error:  # the machine's or the install's fault, perhaps, so the next run tries again
-        return Outcome((_reject(record.provenance.name, error),), estimated_seconds)
+        return Findings((_reject(record.provenance.name, error),), estimated_seconds)
     archive = io.BytesIO()
     if predictions:
         np.savez(archive, allow_pickle=False, **predictions)
-    return Outcome((record, measurement), estimated_seconds, archive.getvalue())
+    return Findings((record, measurement), estimated_seconds, archive.getvalue())
 
 
 def describe_task(
-    record: DatasetRecord, dataset: Dataset, algorithms: list[Algorithm], portfolio: Portfolio, sandbox: Sandbox
-) -> Outcome:
+    record: DatasetRecord, dataset: Dataset, measurements: list[Measurement], portfolio: Portfolio, workers: Workers
+) -> Findings:
+    algorithms = [ALGORITHMS[m.algorithm] for m in measurements]
+    baselines = {m.algorithm: stand_in_baseline(m, record.shape)[1] for m in measurements}
     try:
-        description = sandbox.call(describe, dataset, algorithms, portfolio, wall_seconds=DESCRIBE_WALL_SECONDS)
+        description = describe(dataset, algorithms, portfolio, other_baselines=baselines, workers=workers)
     except Exception as error:
-        return Outcome((_reject(record.provenance.name, error),))
-    parts = {TABLE_PART: description.table, **description.probes}
-    return Outcome(
+        return Findings((_reject(record.provenance.name, error),))
+    others = {key + OWN_BASELINE: probe for key, probe in description.other_probes.items()}
+    parts = {TABLE_PART: description.table, **description.probes, **others}
+    return Findings(
         tuple(
-            DescriptionRecord(record.content_hash, FEATURE_VERSION, name, part.model_dump_json())
+            DescriptionRecord(record.content_hash, FEATURE_VERSION, name, part.model_dump_json(exclude_defaults=True))
             for name, part in parts.items()
         )
     )

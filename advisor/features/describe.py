@@ -1,53 +1,23 @@
 """The one function that describes a table, for training and for answering alike."""
 
-import threading
-import time
-import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Callable
+from concurrent.futures import as_completed
+from dataclasses import replace
 
-import sklearn
-from threadpoolctl import ThreadpoolController
-
-from advisor.algorithms import Algorithm, Shape
+from advisor.algorithms import Algorithm, Params, Shape
 from advisor.features.description import Description, Effort, Portfolio, TableDescription
-from advisor.features.landmarkers import landmarker_samples, run_landmarkers
-from advisor.features.meta_features import meta_features
-from advisor.features.probes import RunningProbe, unavailable
+from advisor.features.landmarkers import RunningLandmarkers
+from advisor.features.meta_features import of_sample, of_table
+from advisor.features.probes import RunningProbe, allowance_seconds, probed_trials, unavailable
 from advisor.features.sampling import Sampler
 from advisor.tables import Dataset
+from advisor.trials.evaluator import Evaluator
 from advisor.trials.machine import speed_index
+from advisor.trials.metrics import Metric
+from advisor.trials.tasks import task_of
+from advisor.trials.worker import Workers
 
 OnProgress = Callable[[str, float, float], None]  # the stage, work done, work in all
-
-# Warning filters and BLAS's thread limit belong to the whole process, so callers take turns with them.
-_turn = threading.Lock()
-_thread_pools = lru_cache(maxsize=1)(ThreadpoolController)
-
-
-@contextmanager
-def _quiet_and_single_threaded() -> Iterator[None]:
-    with _turn, warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
-        yield
-
-
-def _set_up_thread() -> None:
-    """Both settings are each thread's own. The checks that are skipped take a fifth of a small fit."""
-    _thread_pools().limit(limits=1, user_api="openmp")
-    sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
-
-
-def _describe_table(dataset: Dataset, shape: Shape, sampler: Sampler, speed: float) -> TableDescription:
-    started, samples = time.thread_time(), landmarker_samples(sampler)
-    return TableDescription(
-        shape=shape,
-        meta_features=meta_features(dataset, samples[0].split),
-        landmarkers=run_landmarkers(samples),
-        speed_index=speed,
-        total_seconds=time.thread_time() - started,
-    )
 
 
 def describe(
@@ -55,25 +25,53 @@ def describe(
     algorithms: list[Algorithm],
     portfolio: Portfolio,
     *,
+    metric: Metric | None = None,
     effort: Effort = "standard",
-    threads: int = 1,
+    baseline: Params | None = None,
+    other_baselines: dict[str, Params] | None = None,
+    seed: int = 0,
+    n_jobs: int = 1,
+    workers: Workers | None = None,
     on_progress: OnProgress | None = None,
 ) -> Description:
-    """At quick effort nothing is probed, and `probes` holds only the algorithms that are ruled out."""
+    """Without a metric, the probes serve all of them. `other_baselines` are probed as well, by algorithm's key.
+
+    At quick effort nothing is probed, and `probes` holds only the algorithms that are ruled out.
+    """
     shape = Shape.of(dataset)
-    pool = ThreadPoolExecutor(threads, initializer=_set_up_thread)
-    with _quiet_and_single_threaded():
-        probes = {a.name: verdict for a in algorithms if (verdict := unavailable(a, shape, effort))}
-        to_probe = [a for a in algorithms if a.name not in probes and effort == "standard"]
-        to_probe.sort(key=lambda algorithm: -algorithm.probe_seconds)  # so that the last fits are short
-        try:
-            speed, sampler = speed_index(), Sampler(dataset, shape)
-            table = pool.submit(_describe_table, dataset, shape, sampler, speed)
-            running = {a.name: RunningProbe(a, portfolio[a.name], sampler, pool) for a in to_probe}
-            for done, (name, probe) in enumerate(running.items(), start=1):
-                probes[name] = probe.result(speed)
-                if on_progress:
-                    on_progress("Probing", done, len(running))
-            return Description(table.result(), probes)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    sampler = Sampler(dataset, shape, seed)
+    probes = {algorithm.key: verdict for algorithm in algorithms if (verdict := unavailable(algorithm, shape))}
+    to_probe = [algorithm for algorithm in algorithms if algorithm.key not in probes and effort != "quick"]
+    to_probe.sort(key=lambda algorithm: -allowance_seconds(algorithm, shape))  # so that the last fits are short
+    with Evaluator(sampler.dataset, n_jobs=n_jobs, workers=workers) as evaluator:
+        speed = evaluator.call(speed_index)
+        landmarkers = RunningLandmarkers(sampler, evaluator)
+        measures = evaluator.call(
+            of_sample,
+            replace(sampler.dataset.take(landmarkers.samples[0].split.train), encoder=None, given=None, cv=()),
+        )
+
+        def start(algorithm: Algorithm, settings: Params) -> RunningProbe:
+            return RunningProbe(
+                algorithm, probed_trials(algorithm, shape, portfolio), sampler, evaluator, effort, metric, settings
+            )
+
+        running = {a.key: start(a, baseline or {}) for a in to_probe}
+        others = {
+            a.key: start(a, other_baselines[a.key]) for a in to_probe if other_baselines and a.key in other_baselines
+        }
+        general, futures = of_table(dataset), {future for probe in running.values() for future in probe.futures}
+        for done, _ in enumerate(as_completed(futures), start=1):
+            if on_progress:
+                on_progress("Probing", done, len(futures))
+        probes |= {key: probe.result(speed.result()) for key, probe in running.items()}
+        runs, (measured, seconds) = landmarkers.result(), measures.result()
+        table = TableDescription(
+            shape=shape,
+            meta_features=measured | general,
+            landmarkers=runs,
+            naive_errors=task_of(dataset).naive_errors(dataset.labels),
+            speed_index=speed.result(),
+            total_seconds=seconds + sampler.folds * sum(run.seconds for run in runs.values()),
+        )
+        return Description(table, probes, {key: probe.result(speed.result()) for key, probe in others.items()})

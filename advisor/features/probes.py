@@ -1,105 +1,159 @@
-"""Probes: an algorithm's default and a few settings, fitted on a sample."""
+"""Probes: an algorithm's baseline and a few settings, fitted on as much of the table as an allowance pays for."""
 
-import time
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
-from advisor.algorithms import Algorithm, Shape
-from advisor.features.description import Effort, Probe, Run
-from advisor.features.sampling import Sample, Sampler
-from advisor.trials.fitting import Fit, class_scores, describe_failure, run_fit, warm_up
-from advisor.trials.metrics import score_predictions
+from advisor.algorithms import Algorithm, Params, Shape
+from advisor.algorithms.boosters import max_trees
+from advisor.algorithms.record import weighs_classes
+from advisor.features.description import Effort, Portfolio, Probe, Run, compact
+from advisor.features.sampling import Sampler
+from advisor.trials.candidate import Candidate
+from advisor.trials.evaluator import Deadline, Evaluator
+from advisor.trials.metrics import Metric
 from advisor.trials.splits import FOLDS
+from advisor.trials.trial import FitOptions, Request, Trial
+from advisor.trials.worker import TIMEOUT
 
 MIN_TRAIN_ROWS = 500
+MAX_CELLS = 4_000_000  # of a sample with a column for each level
+MAX_RAW_CELLS = 30_000_000
 OVERRUN = 4  # how far past its seconds a probe may go before it gives up folds
 SPARE = 0.6  # the share of its seconds that a probe may fill with further rounds
+THOROUGH = 5  # times the allowance
+PROBE_TREES = 250
 MAX_PROBE_SECONDS = 60
 MAX_FIT_SECONDS = 6 * 3600
-TRAIN_ROWS_SCORED = 500
+PROBE_DEADLINE = Deadline(cpu_seconds=60)
+TOO_SLOW = Probe(status="too_slow", cause="Even a small sample of this table is too slow to probe.")
 
 
-@dataclass(frozen=True)
-class _ProbeFit:
-    fit: Fit
-    train_scores: list[float]
-    total_seconds: float
-
-
-def unavailable(algorithm: Algorithm, shape: Shape, effort: Effort) -> Probe | None:
+def unavailable(algorithm: Algorithm, shape: Shape) -> Probe | None:
     """Why no advice can be given for this algorithm, if so."""
     library = algorithm.module.partition(".")[0]
-    try:
-        # Quick advice fits nothing with the library, so it doesn't pay to load it.
-        if effort == "standard" or find_spec(library) is None:
-            warm_up(algorithm.name)
-    except Exception as error:  # a missing OpenMP runtime, for one, is not an ImportError
-        return Probe(status="failed", cause=f"{library} can't be loaded. {describe_failure(error)}")
+    if algorithm.is_measured and find_spec(library) is None:
+        return Probe(status="failed", cause=f"{library} can't be loaded, since it is not installed.")
     if algorithm.cost.fit_seconds(shape) > MAX_FIT_SECONDS:
         cause = f"A single fit on {shape.rows:,} rows would take over {MAX_FIT_SECONDS // 3600} hours."
         return Probe(status="too_slow", cause=cause)
     return None
 
 
-def _size(algorithm: Algorithm, sampler: Sampler, n_runs: int) -> tuple[int, int, float]:
-    """Folds, training rows and estimated seconds: the largest sample that the algorithm's allowance pays for."""
-    folds, rows = sampler.folds, sampler.max_train_rows
+def probed_trials(algorithm: Algorithm, shape: Shape, portfolio: Portfolio) -> list[int]:
+    """The numbers of the settings to probe: the algorithm's anchors, if it has any."""
+    if not algorithm.is_measured:
+        return list(range(1, 1 + algorithm.probe_settings))
+    return list(range(1, 1 + len(algorithm.anchors(shape)))) or portfolio[algorithm.key]
+
+
+def allowance_seconds(algorithm: Algorithm, shape: Shape, effort: Effort = "standard") -> float:
+    """It grows with the table, and so with the search that it may save. Small samples mislead most about boosters."""
+    growth = (shape.rows / 4000) ** 0.7 if algorithm.boosting else (shape.rows / 10_000) ** 0.35
+    return algorithm.probe_seconds * max(1, growth) * (THOROUGH if effort == "thorough" else 1)
+
+
+def modelled_probe_seconds(algorithm: Algorithm, shape: Shape) -> float:
+    """Of one fit. A booster's is shorter than a trial's, since it has fewer trees."""
+    return algorithm.cost.fit_seconds(shape) * ((PROBE_TREES / max_trees(shape)) ** 0.5 if algorithm.boosting else 1)
+
+
+@dataclass(frozen=True)
+class _Size:
+    folds: int
+    train_rows: int
+    is_affordable: bool
+
+
+def _size(algorithm: Algorithm, sampler: Sampler, effort: Effort, baseline: Params) -> _Size:
+    """The largest sample that the algorithm's allowance pays for."""
+    shape, folds = sampler.shape, sampler.folds
+    allowance = allowance_seconds(algorithm, shape, effort)
+    rows = min(
+        sampler.max_train_rows, MAX_RAW_CELLS // shape.features if algorithm.boosting else MAX_CELLS // shape.width
+    )
+
+    trees = baseline.get("n_estimators")
+    baseline_fits = max(1, min(trees, 1e9) / PROBE_TREES) if isinstance(trees, int) else 1
 
     def seconds() -> float:
-        return folds * n_runs * algorithm.cost.fit_seconds(sampler.shape.with_rows(rows * FOLDS // (FOLDS - 1)))
+        of_one = modelled_probe_seconds(algorithm, shape.with_rows(rows * FOLDS // (FOLDS - 1)))
+        return folds * (baseline_fits + algorithm.probe_settings) * of_one
 
     # A ladder of sizes, so that algorithms often share an encoded sample.
-    while seconds() > algorithm.probe_seconds and rows * 0.7 >= max(MIN_TRAIN_ROWS, 5 * sampler.shape.classes):
+    while seconds() > allowance and rows * 0.7 >= max(MIN_TRAIN_ROWS, 5 * shape.classes):
         rows = int(rows * 0.7)
-    while seconds() > OVERRUN * algorithm.probe_seconds and folds > 1:
+    while seconds() > OVERRUN * allowance and folds > 1:
         folds -= 1
     # More rounds of folds cut the noise of a small table, where they come cheap.
-    while seconds() * (1 + sampler.folds / folds) <= SPARE * algorithm.probe_seconds and folds < sampler.max_folds:
-        folds = min(folds + sampler.folds, sampler.max_folds)
-    return folds, rows, seconds()
-
-
-def _train_scores(algorithm: Algorithm, fit: Fit, sample: Sample) -> list[float]:
-    split = sample.split
-    predictions = class_scores(algorithm, fit.estimator, split.train_values[:TRAIN_ROWS_SCORED])
-    labels = split.train_labels[:TRAIN_ROWS_SCORED]
-    scores = score_predictions(labels, predictions, probabilities=algorithm.has_probabilities, rarer=split.rarer)
-    return scores.round(6).tolist()
+    most = sampler.max_folds if sampler.is_short_of_rows or effort == "thorough" else folds
+    while seconds() * (1 + sampler.folds / folds) <= SPARE * allowance and folds < most:
+        folds = min(folds + sampler.folds, most)
+    return _Size(folds, rows, seconds() <= max(MAX_PROBE_SECONDS, allowance))
 
 
 class RunningProbe:
-    """Each fit is a task of its own, so that even one algorithm keeps every thread of the pool busy."""
+    """Each fit is a trial of its own, so that even one algorithm keeps every worker busy."""
 
-    def __init__(self, algorithm: Algorithm, portfolio: list[int], sampler: Sampler, pool: Executor) -> None:
-        self._algorithm, self._trials, self._sampler = algorithm, [0, *portfolio], sampler
-        folds, self._rows, seconds = _size(algorithm, sampler, len(self._trials))
-        self._fits: list[list[Future[_ProbeFit]]] = []  # trials x folds
-        if seconds <= MAX_PROBE_SECONDS:
-            self._fits = [[pool.submit(self._fit, trial, fold) for fold in range(folds)] for trial in self._trials]
+    def __init__(
+        self,
+        algorithm: Algorithm,
+        portfolio: list[int],
+        sampler: Sampler,
+        evaluator: Evaluator,
+        effort: Effort,
+        metric: Metric | None,
+        baseline: Params,
+    ) -> None:
+        size = _size(algorithm, sampler, effort, baseline)
+        self._is_scored_apart, self._neutral = sampler.is_scored_apart, algorithm.neutral_weights
+        self._runs: dict[int, list[Future[Trial]]] = {}  # by the number of the setting, a trial for each fold
+        self._on_fewer_rows: list[Future[Trial]] = []
+        if not size.is_affordable:
+            return
+        samples = [sampler.sample(fold, size.train_rows) for fold in range(size.folds)]
+        self._sample, self._settings = samples[0], algorithm.settings(samples[0].shape)
+        self._candidate = candidate = replace(
+            Candidate.of(algorithm, self._sample.shape, metric, baseline), max_trees=PROBE_TREES
+        )
+        deadline = Deadline(max(MAX_PROBE_SECONDS, OVERRUN * allowance_seconds(algorithm, sampler.shape, effort)))
+        for number in (0, *portfolio):
+            setting = self._settings[number]
+            if metric is None or metric.class_weights or not weighs_classes(setting, self._neutral):
+                self._runs[number] = [
+                    evaluator.submit(
+                        Request(candidate, setting, s.split, FitOptions(score_training=number == fold == 0)), deadline
+                    )
+                    for fold, s in enumerate(samples)
+                ]
+        if size.train_rows < sampler.max_train_rows:
+            fewer = (sampler.sample(fold, size.train_rows // 4, size.train_rows) for fold in range(size.folds))
+            self._on_fewer_rows = [evaluator.submit(Request(candidate, {}, sample.split), deadline) for sample in fewer]
 
-    def _fit(self, trial: int, fold: int) -> _ProbeFit:
-        started, algorithm = time.thread_time(), self._algorithm
-        sample = self._sampler.sample(fold, self._rows)
-        fit = run_fit(algorithm, algorithm.params_of(trial, sample.shape), sample.split)
-        train_scores = _train_scores(algorithm, fit, sample) if trial == fold == 0 else []
-        return _ProbeFit(replace(fit, estimator=None), train_scores, time.thread_time() - started)
+    @property
+    def futures(self) -> list[Future[Trial]]:
+        return [*(future for folds in self._runs.values() for future in folds), *self._on_fewer_rows]
 
     def result(self, speed_index: float) -> Probe:
-        if not self._fits:
-            return Probe(status="too_slow", cause="Even a small sample of this table is too slow to probe.")
-        try:
-            done = [[future.result() for future in folds] for folds in self._fits]
-        except Exception as error:  # it must cost this algorithm's row only
-            return Probe(status="failed", cause=describe_failure(error))
-        sample = self._sampler.sample(0, self._rows)
+        if not self._runs:
+            return TOO_SLOW
+        runs = [[future.result() for future in folds] for folds in self._runs.values()]
+        if failure := next((trial.failure for folds in runs for trial in folds if trial.failure), ""):
+            return TOO_SLOW if failure == TIMEOUT else Probe(status="failed", cause=failure)
+        fewer, split = [future.result() for future in self._on_fewer_rows], self._sample.split
         return Probe(
             status="ok",
-            trials=self._trials,
-            runs=[Run.of([fold.fit for fold in folds]) for folds in done],
-            default_train_scores=done[0][0].train_scores,
-            shape=sample.shape,
-            rows_probed=len(sample.split.train_labels) + len(sample.split.test_labels),
+            trials=list(self._runs),
+            own_baseline=bool(self._candidate.baseline),
+            scored_apart=self._is_scored_apart,
+            weighted=[weighs_classes(self._settings[number], self._neutral) for number in self._runs],
+            runs=[Run.of(folds) for folds in runs],
+            on_fewer_rows=Run.of(fewer) if fewer and not any(trial.failure for trial in fewer) else None,
+            training_scores={name: compact(score) for name, score in runs[0][0].training_scores.items()},
+            max_trees=self._candidate.max_trees if self._candidate.boosting else 0,
+            shape=self._sample.shape,
+            rows_probed=len(split.train) + len(split.held_out),
             speed_index=speed_index,
-            total_seconds=sum(fold.total_seconds for folds in done for fold in folds),
+            total_seconds=sum(t.seconds for folds in (*runs, fewer) for t in folds)
+            + sum(t.prepare_seconds for t in runs[0]),
         )

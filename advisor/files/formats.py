@@ -29,7 +29,7 @@ def reading(format_name: str) -> Iterator[None]:
     """Parsers raise all kinds of errors on a damaged file."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         raise InputError(

@@ -132,7 +132,7 @@ def _from_pandas(series: pd.Series, declared: Declared) -> Column:
 def _from_objects(series: pd.Series, declared: Declared) -> TextColumn:
     try:
         codes, distinct = pd.factorize(series)
-    except (TypeError, NotImplementedError):  # cells that hold lists or dicts
+    except TypeError, NotImplementedError:  # cells that hold lists or dicts
         codes, distinct = pd.factorize(series.map(str, na_action="ignore"))
     originals = np.asarray(distinct, dtype=object)
     if declared == "text" and not all(isinstance(value, str) for value in originals):

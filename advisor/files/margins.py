@@ -30,7 +30,7 @@ def without_margins(table: RawTable) -> RawTable:
             break
     notices = table.notices
     text_columns = [column for column in columns if isinstance(column, TextColumn)]
-    for row in np.flatnonzero(keep)[::-1][:MAX_TOTALS_ROWS]:
+    for row in np.flatnonzero(keep)[::-1][:MAX_TOTALS_ROWS].tolist():
         if not (word := _totals_word(text_columns, row)):
             break
         keep[row] = False

@@ -38,7 +38,7 @@ class NumberFormat:
         digits = pc.replace_substring_regex(bare, rf"[^-+\deE{self.decimal_mark}]", "")
         return as_numpy(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
 
-    def adapted_to(self, texts: pa.Array, file_mark: str | None) -> "NumberFormat":
+    def adapted_to(self, texts: pa.Array, file_mark: str | None) -> NumberFormat:
         """With the decimal mark that these texts or their file show, if they show one."""
         return replace(self, decimal_mark=_mark_in(_undecorated(texts, self.unit)) or file_mark or self.decimal_mark)
 

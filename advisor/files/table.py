@@ -26,12 +26,12 @@ class TextColumn:
     @classmethod
     def from_texts(
         cls, codes: np.ndarray, texts: pa.Array, declared: Declared = None, originals: np.ndarray | None = None
-    ) -> "TextColumn":
+    ) -> TextColumn:
         stripped = pc.utf8_trim(texts, " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff")
         return cls(codes, stripped, declared, originals).without(as_numpy(pc.equal(pc.binary_length(stripped), 0)))
 
     @classmethod
-    def from_cells(cls, cells: pa.ChunkedArray, declared: Declared = None) -> "TextColumn":
+    def from_cells(cls, cells: pa.ChunkedArray, declared: Declared = None) -> TextColumn:
         encoded = pc.dictionary_encode(cells).combine_chunks()
         codes = encoded.indices.fill_null(-1).to_numpy()
         return cls.from_texts(codes, encoded.dictionary, declared, encoded.dictionary if declared else None)
@@ -39,7 +39,7 @@ class TextColumn:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "TextColumn":
+    def __getitem__(self, rows: np.ndarray | slice) -> TextColumn:
         taken = replace(self, codes=self.codes[rows])
         return taken.without(taken.counts() == 0)
 
@@ -50,7 +50,7 @@ class TextColumn:
         """One value per row, from one value per text."""
         return np.append(per_text, np.array([empty], dtype=per_text.dtype))[self.codes]
 
-    def without(self, unwanted: np.ndarray) -> "TextColumn":
+    def without(self, unwanted: np.ndarray) -> TextColumn:
         """The same rows, with the flagged texts turned into empty cells."""
         if not unwanted.any():
             return self

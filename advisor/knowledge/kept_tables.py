@@ -15,6 +15,7 @@ from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.files import files_named, remove_files, replace_file, unfinished_writes
 from advisor.knowledge.records import DatasetRecord
 from advisor.tables import Dataset
+from advisor.tables.copies import find_copies
 
 _FOLDER = "tables"
 _CONTENT_HASH = "[0-9a-f]{20}"
@@ -28,11 +29,14 @@ def _to_arrays(dataset: Dataset) -> dict[str, np.ndarray]:
 
 
 def _from_arrays(arrays: dict[str, Any]) -> Dataset:
+    has_classes = arrays["labels"].dtype.kind != "f"
     return Dataset(
+        task="classification" if has_classes else "regression",
+        copies=find_copies(arrays["values"]),
         values=arrays["values"],
         categorical=arrays["categorical"],
         labels=arrays["labels"],
-        class_names=tuple(map(str, range(arrays["labels"].max() + 1))),
+        class_names=tuple(map(str, range(arrays["labels"].max() + 1))) if has_classes else (),
         feature_names=tuple(map(str, range(arrays["values"].shape[1]))),
         target="y",
         **{name: arrays[name] for name in _OPTIONAL if name in arrays},

@@ -8,11 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from advisor.algorithms import Shape
+from advisor.table_options import TaskName
 from advisor.trials.measurement import Measurement
-from advisor.trials.metrics import STORED_METRICS
+from advisor.trials.metrics import METRICS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TABLE_PART = "table"
+OWN_BASELINE = " from a stored trial"  # after an algorithm's key, it names the probe of another baseline
 
 Kind = Literal["datasets", "measurements", "descriptions", "rejects"]
 
@@ -36,6 +38,11 @@ class DatasetRecord:
     provenance: Provenance
     shape: Shape
     row_sketch: tuple[int, ...] = ()  # hashes of a few rows, to tell tables that share rows
+    splitting: str = ""  # what keeps its rows together; empty until a table from format 1 has been read again
+
+    @property
+    def task(self) -> TaskName:
+        return "classification" if self.shape.classes else "regression"
 
     @property
     def key(self) -> tuple[str]:
@@ -77,29 +84,34 @@ KINDS: dict[type, Kind] = {
 
 _TEXT, _WHOLE, _FLOATS = pa.string(), pa.int64(), pa.list_(pa.float32())
 _PROVENANCE_TEXTS = ("name", "family", "source", "licence", "kind", "target_chosen_by")
-_TIMES = ("fit_seconds", "predict_seconds")
-# The lower bits of these are noise, and would take a third of the space. The five metrics are kept whole.
-_SIGNIFICANT_BITS = {"log_loss": 13} | dict.fromkeys(_TIMES, 8)
+_PER_FIT = ("fit_seconds", "predict_seconds", "trees")
+# The lower bits of these are noise, and would take a third of the space. The other metrics are kept whole.
+_SIGNIFICANT_BITS = {"log_loss": 13, "rmse": 15, "mae": 15, "r2": 15, "fit_seconds": 8, "predict_seconds": 8}
 
 SCHEMAS: dict[Kind, pa.Schema] = {
     "datasets": pa.schema(
-        dict.fromkeys(("content_hash", *_PROVENANCE_TEXTS), _TEXT)
-        | dict.fromkeys(("openml_id", "rows", "features", "width"), _WHOLE)
+        dict.fromkeys(("content_hash", *_PROVENANCE_TEXTS, "splitting"), _TEXT)
+        | dict.fromkeys(("openml_id", "rows", "features", "width", "many_levelled"), _WHOLE)
         | dict.fromkeys(("class_counts", "row_sketch"), pa.list_(_WHOLE))
     ),
     "measurements": pa.schema(
-        dict.fromkeys(("dataset", "algorithm", "status", "cause", "versions"), _TEXT)
+        dict.fromkeys(
+            ("dataset", "algorithm", "status", "cause", "versions", "fingerprint", "sampler", "settings"), _TEXT
+        )
         | dict.fromkeys(("protocol", "repeat", "folds"), _WHOLE)
         | {"prepare_seconds": pa.float64(), "speed_index": pa.float64(), "failures": pa.list_(_TEXT)}
-        | dict.fromkeys((*STORED_METRICS, *_TIMES), _FLOATS)  # trial after trial
+        | dict.fromkeys((*METRICS, *_PER_FIT), _FLOATS)  # trial after trial
     ),
     "descriptions": pa.schema({"dataset": _TEXT, "feature_version": _WHOLE, "part": _TEXT, "content": _TEXT}),
     "rejects": pa.schema({"name": _TEXT, "cause": _TEXT}),
 }
 
 
-def is_skip(record: Record) -> bool:
-    return isinstance(record, Measurement) and record.status == "skipped"
+def completeness(record: Record) -> int:
+    """Of two records with one key, the more complete counts. A skip only says that nothing was measured."""
+    if isinstance(record, Measurement):
+        return -1 if record.status == "skipped" else record.n_trials
+    return bool(record.splitting) if isinstance(record, DatasetRecord) else 0
 
 
 def _rounded(values: np.ndarray, bits: int) -> np.ndarray:
@@ -108,29 +120,31 @@ def _rounded(values: np.ndarray, bits: int) -> np.ndarray:
 
 
 def _to_row(record: Record) -> dict[str, Any]:
-    if isinstance(record, DatasetRecord):
-        identity = {"content_hash": record.content_hash, "row_sketch": record.row_sketch}
-        return identity | asdict(record.provenance) | asdict(record.shape)
     row = dict(vars(record))
+    if isinstance(record, DatasetRecord):
+        return row | asdict(record.provenance) | asdict(record.shape)
     if isinstance(record, Measurement):
-        row |= zip(STORED_METRICS, row.pop("scores").reshape(-1, len(STORED_METRICS)).T, strict=True)
-        row |= {name: _rounded(row[name].ravel(), bits) for name, bits in _SIGNIFICANT_BITS.items()}
-        row["versions"] = json.dumps(record.versions)
+        row |= {name: record.scores.get(name, np.empty(0, dtype=np.float32)) for name in METRICS}
+        row |= {name: row[name].ravel() for name in (*METRICS, *_PER_FIT)}
+        row |= {name: _rounded(row[name], bits) for name, bits in _SIGNIFICANT_BITS.items()}
+        row |= {name: json.dumps(row[name]) for name in ("versions", "settings")}
     return row
 
 
 def _from_row(kind: Kind, row: dict[str, Any]) -> Record:
+    """A column that a later format added is absent from earlier records, and the field's default stands for it."""
     if kind == "datasets":
-        shape = Shape(row.pop("rows"), row.pop("features"), row.pop("width"), tuple(row.pop("class_counts")))
-        content_hash, sketch = row.pop("content_hash"), tuple(row.pop("row_sketch", ()))
-        return DatasetRecord(content_hash, Provenance(**row), shape, sketch)
+        sizes = {name: row.pop(name) for name in ("rows", "features", "width", "many_levelled") if name in row}
+        shape = Shape(**sizes, class_counts=tuple(row.pop("class_counts")))
+        identity = row.pop("content_hash"), tuple(row.pop("row_sketch", ())), row.pop("splitting", "")
+        return DatasetRecord(identity[0], Provenance(**row), shape, *identity[1:])
     if kind == "measurements":
-        arrays = {"scores": np.column_stack([row.pop(name) for name in STORED_METRICS])}
-        arrays |= {name: row.pop(name) for name in _TIMES}
+        flat = {name: row.pop(name) for name in (*METRICS, *_PER_FIT) if name in row}
+        arrays = {name: array.reshape(len(row["failures"]), -1) for name, array in flat.items() if array.size}
+        row |= {name: arrays.pop(name) for name in _PER_FIT if name in arrays}
         row |= {"failures": tuple(row["failures"]), "versions": json.loads(row["versions"])}
-        if trials := len(row["failures"]):
-            row |= {name: array.reshape(trials, -1, *array.shape[1:]) for name, array in arrays.items()}
-        return Measurement(**row)
+        row["settings"] = tuple(json.loads(row.get("settings", "[]")))
+        return Measurement(**row, scores=arrays)
     return DescriptionRecord(**row) if kind == "descriptions" else Reject(**row)
 
 

@@ -1,4 +1,4 @@
-"""The shipped part of the knowledge base: Parquet shards, which are added and never rewritten."""
+"""The shipped part of the knowledge base: Parquet shards, in which a later record overrules an earlier one."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +7,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from advisor.errors import StoreError
-from advisor.knowledge.records import FORMAT_VERSION, Kind, Record, from_table, is_skip, to_table
+from advisor.knowledge.records import FORMAT_VERSION, DatasetRecord, Kind, Record, completeness, from_table, to_table
+
+_VARIED = ("average_precision", "log_loss", "rmse", "mae", "r2", "fit_seconds", "predict_seconds")
 
 
 def _shard_paths(folder: Path, kind: Kind) -> list[Path]:
@@ -17,7 +19,8 @@ def _shard_paths(folder: Path, kind: Kind) -> list[Path]:
 def shard_tables(folder: Path, kind: Kind, columns: list[str] | None = None) -> Iterator[pa.Table]:
     """Oldest first."""
     for path in _shard_paths(folder, kind):
-        table = pq.ParquetFile(path).read(columns)
+        file = pq.ParquetFile(path)
+        table = file.read(columns and [name for name in columns if name in file.schema_arrow.names])
         if (version := int(table.schema.metadata[b"format_version"])) > FORMAT_VERSION:
             raise StoreError("newer_format", f"{path} has format {version}. Upgrade tune-advisor.")
         yield table
@@ -35,17 +38,30 @@ def add_shard(folder: Path, kind: Kind, records: list[Record]) -> Path:
     table = table.replace_schema_metadata({"format_version": str(FORMAT_VERSION)})
     unfinished = path.with_suffix(".part")
     # Columns with few repeated values pack better byte by byte.
-    varied = [f"{name}.list.element" for name in ("average_precision", "log_loss", "fit_seconds", "predict_seconds")]
+    varied = [f"{name}.list.element" for name in _VARIED]
     pq.write_table(
         table, unfinished, compression="zstd", compression_level=19, use_dictionary=False, use_byte_stream_split=varied
     )
     return unfinished.replace(path)
 
 
+def _adds_to(record: Record, present: Record | None) -> bool:
+    if present is None or completeness(record) > completeness(present):
+        return True
+    return isinstance(record, DatasetRecord) and bool(record.splitting) and record != present
+
+
 def add_missing(folder: Path, kind: Kind, records: list[Record]) -> int:
-    """Add a shard of the records that the folder lacks, or has only as skips. Returns their number."""
+    """Add a shard of the records that the folder lacks, or has only in part. Returns their number."""
     present = {record.key: record for record in read_shards(folder, kind)}
-    missing = [r for r in records if r.key not in present or (is_skip(present[r.key]) and not is_skip(r))]
+    missing = [record for record in records if _adds_to(record, present.get(record.key))]
     if missing:
         add_shard(folder, kind, missing)
     return len(missing)
+
+
+def replace_shards(folder: Path, kind: Kind, records: list[Record]) -> None:
+    earlier = _shard_paths(folder, kind)
+    add_shard(folder, kind, records)
+    for path in earlier:
+        path.unlink()

@@ -54,10 +54,10 @@ def fit_out_of_fold(
     inputs, held_out, texts = without_gaps(inputs), np.zeros(len(target)), []
     for fold in np.unique(folds).tolist():
         train, settings = (folds != fold) & np.isfinite(target), _COMMON | params | {"seed": fold}
-        rounds = settings.pop("rounds")
-        booster = lightgbm.train(
-            settings, lightgbm.Dataset(inputs[train], target[train], weight=weights[train]), rounds
-        )
+        rounds, known = settings.pop("rounds"), target
+        if not train.any():  # such as the count of trees, in a base without boosters: leave the first guess as it is
+            train, known = folds != fold, np.full(len(target), float(settings["objective"] == "gamma"))
+        booster = lightgbm.train(settings, lightgbm.Dataset(inputs[train], known[train], weight=weights[train]), rounds)
         held_out[folds == fold] = booster.predict(inputs[folds == fold], num_threads=1)
         texts.append(booster.model_to_string())
     return _as_trees(texts), held_out

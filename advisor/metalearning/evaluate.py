@@ -10,114 +10,152 @@ from sklearn.tree import export_text
 
 from advisor.advice.model import Card
 from advisor.advice.options import DEFAULT_MIN_GAIN
-from advisor.advice.quantities import SIZE_BANDS, size_band
+from advisor.advice.quantities import SIZE_BANDS, StageName, size_band
 from advisor.algorithms import ALGORITHMS
 from advisor.errors import StoreError
 from advisor.features.describe import OnProgress
+from advisor.features.description import Portfolio
 from advisor.knowledge.base import KnowledgeBase
 from advisor.metalearning.baselines import BASELINES, PAPERS_INPUTS, baseline_advice, papers_tree
 from advisor.metalearning.examples import Examples, build_examples, pays
-from advisor.metalearning.figures import Columns, as_figure, calibration_bins, judged_columns, resampled_values, select
+from advisor.metalearning.figures import Figure, calibration_bins, figures_of
+from advisor.metalearning.judging import judge
 from advisor.metalearning.label_noise import second_run_as_advice
 from advisor.metalearning.out_of_family import decide_all, evaluation_splits, forecast_fold
-from advisor.metalearning.targets import headline
-from advisor.trials.measurement import Measurement
 from advisor.trials.metrics import METRICS
+from advisor.trials.tasks import TASKS
 
-OTHER_MIN_GAINS = (0.0, 0.025)
-LEARNING_SHARES = (0.125, 0.25, 0.5)
-SMALL_BUDGET = 0.25  # of the standard search
 MIN_FAMILIES = 20
-EFFORTS = {"advisor": "standard", "quick": "quick"}
+LARGE_ROWS = (10_000, 50_000)
+GOOD_RANK = 0.75  # settings that beat this share of the search's are "already good"
+STAGE_METHODS: dict[StageName, str] = {"standard": "advisor", "quick": "quick"}
+DEFAULT_METRICS = [task.metrics[0].name for task in TASKS.values()]
+# The two tasks' gains are in different units, so no figure mixes them.
+HEADLINE = {
+    "verdict_accuracy": ("verdicts that were right", ".0%"),
+    "verdict_auc": ("ROC AUC of the verdict", ".2f"),
+    "gain_spearman": ("predicted against real gain, rank correlation", ".2f"),
+    "cover_gain": ("real gains inside the 80% range", ".0%"),
+    "search_within_2x": ("search times right within a factor of 2", ".0%"),
+}
+
+ByMethod = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
 class Evaluation:
     report: dict[str, Any]
-    judged: dict[str, Columns]  # each method's rows at the default metric and min_gain, for the plots
+    judged: ByMethod  # the rows of each task's default metric, from the library's default, for the plots
 
 
-def _figures(values: pd.DataFrame, of: str = "all") -> dict[str, Any]:
-    return {name: as_figure(column) for name, column in values[of].items()}
+def algorithm_title(key: str) -> str:
+    algorithm = ALGORITHMS[key]
+    return algorithm.name if algorithm.task == "classification" else f"{algorithm.name} ({algorithm.task})"
 
 
-@dataclass(frozen=True)
-class _Judge:
-    examples: Examples
-    splits: list[tuple[Examples, Examples]]
-    forecasts: pd.DataFrame
-
-    def labels(self, metric: str = "auc") -> pd.DataFrame:
-        labels = self.examples.labels.loc[self.forecasts.index]
-        return labels[labels["metric"] == metric]
-
-    def method(self, method: str, metric: str = "auc", min_gain: float = DEFAULT_MIN_GAIN) -> Columns:
-        labels = self.labels(metric)
-        if method in EFFORTS:
-            advice = decide_all(self.forecasts.loc[labels.index, EFFORTS[method]], min_gain)
-        else:
-            advice = baseline_advice(method, self.splits, metric, min_gain)
-        if method == "quick":
-            labels = labels.assign(try_first_gain=labels["unprobed_try_first_gain"])
-        # Each algorithm is charged the whole table's description, as if it were asked about alone.
-        own_seconds = labels["table_seconds"] * (method != "base_rate")
-        own_seconds += labels["probe_seconds"] * (method in ("advisor", "raw_probe"))
-        return judged_columns(labels, advice, min_gain, own_seconds)
-
-    def methods(self, metric: str = "auc", min_gain: float = DEFAULT_MIN_GAIN) -> dict[str, Columns]:
-        return {method: self.method(method, metric, min_gain) for method in (*EFFORTS, *BASELINES)}
-
-    def small_budget(self) -> Columns:
-        labels = self.labels()
-        advice = decide_all(self.forecasts.loc[labels.index, "standard"], DEFAULT_MIN_GAIN, SMALL_BUDGET)
-        short = {
-            name: [curve[trials - 1] for curve, trials in zip(labels[f"{name}_curve"], advice["trials"], strict=True)]
-            for name in ("gain", "gain_to_separate", "search_seconds")
-        }
-        labels = labels.assign(**short)
-        in_time = labels["seconds_to_beat_default"] <= labels["search_seconds"]
-        labels["seconds_to_beat_default"] = labels["seconds_to_beat_default"].where(in_time, np.inf)
-        advice = advice.filter(regex="^(?!seconds_to_most_gain_)")  # its label is about the whole search's gain
-        return judged_columns(labels, advice, DEFAULT_MIN_GAIN, labels["probe_seconds"])
+def _is_usual(labels: pd.DataFrame) -> pd.Series:
+    return labels["metric"].isin(DEFAULT_METRICS) & ~labels["own_baseline"]
 
 
-def _slices(judge: _Judge, main: dict[str, Columns]) -> dict[str, dict[str, Columns]]:
-    labels = judge.labels()
-    bands = size_band(labels["rows"].to_numpy())
-    subsets = {f"{name} rows": bands == band for band, name in enumerate(SIZE_BANDS)}
-    subsets["natural, source's target"] = (
-        labels["kind"].eq("natural") & labels["target_chosen_by"].eq("source")
-    ).to_numpy()
+def _scored(known: Examples, unseen: Examples) -> Examples:
+    """The rows that some figure is about, and that every method has something to learn from for."""
+    labels = unseen.labels
+    asked, learned = (
+        pd.MultiIndex.from_frame(own[["metric", "algorithm", "own_baseline"]]) for own in (labels, known.labels)
+    )
+    return unseen.where((labels["metric"].isin(DEFAULT_METRICS) | ~labels["own_baseline"]) & asked.isin(learned))
+
+
+def _advise_fold(known: Examples, unseen: Examples, portfolio: Portfolio, stage: StageName) -> ByMethod:
+    labels, probed = unseen.labels, stage == "standard"
+    forecasts = forecast_fold(known, unseen, portfolio, (stage,))[stage]
+    advice = decide_all(forecasts, labels, DEFAULT_MIN_GAIN, probed=probed)
+    # Each algorithm is charged the whole table's description, as if it were asked about alone.
+    advice["advice_seconds"] = labels["table_seconds"] + labels["probe_seconds"] * probed
+    for doublings, studied in labels.groupby("study_doublings"):
+        longer = decide_all(
+            forecasts[studied.index], labels, DEFAULT_MIN_GAIN, probed=probed, search_share=2**doublings
+        )
+        advice.loc[studied.index, "tune_as_studied"] = longer["tune"].astype(float)
+    return {STAGE_METHODS[stage]: advice}
+
+
+def _advice_by_method(examples: Examples, portfolio: Portfolio, workers: int, on_progress: OnProgress) -> ByMethod:
+    splits = [(known, _scored(known, unseen)) for known, unseen in evaluation_splits(examples)]
+    splits = [(known, unseen) for known, unseen in splits if len(unseen.labels)]
+    usual = [(known, unseen.where(_is_usual(unseen.labels))) for known, unseen in splits]
+    calls = [  # the longest first
+        *(delayed(_advise_fold)(*split, portfolio, "standard") for split in splits),
+        *(delayed(_advise_fold)(*split, portfolio, "quick") for split in usual if len(split[1].labels)),
+        *(delayed(baseline_advice)(*split, DEFAULT_MIN_GAIN) for split in splits),
+    ]
+    parts: dict[str, list[pd.DataFrame]] = {method: [] for method in (*STAGE_METHODS.values(), *BASELINES)}
+    for done, found in enumerate(Parallel(workers, return_as="generator")(calls), start=1):
+        for method, advice in found.items():
+            parts[method].append(advice)
+        on_progress("Advising on unseen families", done, len(calls))
+    return {method: pd.concat(own).sort_index() for method, own in parts.items()}
+
+
+def _judged(method: str, labels: pd.DataFrame, advice: pd.DataFrame) -> pd.DataFrame:
+    labels = labels.loc[advice.index]
+    if method == "quick":
+        labels = labels.assign(try_first_gain=labels["unprobed_try_first_gain"])
+    return judge(labels, advice, DEFAULT_MIN_GAIN)
+
+
+def _sections(labels: pd.DataFrame) -> dict[str, dict[str, pd.Series]]:
+    """The rows of each slice, by section of the report."""
+    usual, own, bands = _is_usual(labels), labels["own_baseline"], size_band(labels["rows"].to_numpy())
+    of_task = {name: labels["metric"] == task.metrics[0].name for name, task in TASKS.items()}
+    boosted = labels["algorithm"].isin([key for key, algorithm in ALGORITHMS.items() if algorithm.boosting])
+    own_kinds = {"any settings": own, "good settings": own & (labels["baseline_rank"] >= GOOD_RANK)}
     return {
-        **{metric: judge.methods(metric) for metric in METRICS[1:]},
-        **{f"min_gain {bar:g}": judge.methods(min_gain=bar) for bar in OTHER_MIN_GAINS},
-        **{name: {m: select(c, rows) for m, c in main.items()} for name, rows in subsets.items() if rows.any()},
-        "a quarter of the search": {"advisor": judge.small_budget()},
+        "tasks": {task: usual & rows for task, rows in of_task.items()},
+        "algorithms": {algorithm_title(k): usual & (labels["algorithm"] == k) for k in _usual_algorithms()},
+        "sizes": {
+            f"{task}, {size} rows": usual & rows & (bands == band)
+            for task, rows in of_task.items()
+            for band, size in enumerate(SIZE_BANDS)
+        },
+        "metrics": {name: ~own & (labels["metric"] == name) for name in METRICS},
+        "large_boosters": {
+            f"{task}, {least:,}+ rows": usual & rows & boosted & (labels["rows"] >= least)
+            for task, rows in of_task.items()
+            for least in LARGE_ROWS
+        },
+        "own_settings": {
+            f"{task}, {kind}": rows & chosen for task, rows in of_task.items() for kind, chosen in own_kinds.items()
+        },
     }
 
 
-def _label_noise(judge: _Judge, ours: Columns, measurements: list[Measurement]) -> dict[str, Any]:
-    labels = judge.labels()
-    advice = second_run_as_advice(labels, measurements, judge.examples.pace, "auc", DEFAULT_MIN_GAIN)
-    if advice.empty:
+def _usual_algorithms() -> list[str]:
+    return [key for key, algorithm in ALGORITHMS.items() if algorithm.serves(TASKS[algorithm.task].metrics[0].name)]
+
+
+def _slice(judged: ByMethod, rows: pd.Series, *, pooled: bool) -> dict[str, dict[str, Figure]]:
+    return {method: figures_of(own[rows[own.index]], pooled=pooled) for method, own in judged.items()}
+
+
+def _label_noise(labels: pd.DataFrame, ours: pd.DataFrame, second: pd.DataFrame) -> dict[str, Any]:
+    if second.empty:
         return {}
-    twice = labels.loc[advice.index]
-    second_run = resampled_values(judged_columns(twice, advice, DEFAULT_MIN_GAIN, twice["search_seconds"]))
-    advisor = resampled_values(select(ours, labels.index.isin(advice.index)))
-    return {
-        name: {"second_run": _figures(second_run, name), "advisor": _figures(advisor, name)}
-        for name in ALGORITHMS
-        if name in set(twice["algorithm"])
-    }
+    judged = {"advisor": ours.loc[second.index], "second_run": _judged("second_run", labels, second)}
+    keys = labels["algorithm"]
+    return {algorithm_title(key): _slice(judged, keys == key, pooled=True) for key in keys[second.index].unique()}
 
 
 def _about_the_labels(examples: Examples) -> dict[str, Any]:
     """Plain facts about all datasets, the portfolio's included: nothing here is a score."""
     about = {}
-    for name in (name for name in ALGORITHMS if name in set(examples.labels["algorithm"])):
-        own = examples.of("auc", name)
+    for key in _usual_algorithms():
+        metric = TASKS[ALGORITHMS[key].task].metrics[0].name
+        if (own := examples.of(metric, key)).labels.empty:
+            continue
         tree = papers_tree(own, DEFAULT_MIN_GAIN)
-        about[name] = {
+        about[algorithm_title(key)] = {
+            "metric": metric,
             "datasets": len(own.labels),
             "pay_rate": round(pays(own.labels, DEFAULT_MIN_GAIN).mean(), 3),
             "worse_rate": round((own.labels["gain"] < -1e-4).mean(), 3),
@@ -134,48 +172,38 @@ def evaluate(
     knowledge: KnowledgeBase, card: Card, *, workers: int = 1, on_progress: OnProgress = lambda *_: None
 ) -> Evaluation:
     """`card` is that of the model trained on all of `knowledge`, which the figures speak for."""
-    examples, portfolio = build_examples(knowledge), card.portfolio
+    on_progress("Replaying the searches", 0, 1)
+    examples = build_examples(knowledge)
     if examples.labels["family"].nunique() < MIN_FAMILIES:
         raise StoreError("nothing_to_learn", f"Evaluating needs at least {MIN_FAMILIES} families of datasets.")
-    splits = list(evaluation_splits(examples))
-    parallel = Parallel(workers, return_as="generator")
+    advice = _advice_by_method(examples, card.portfolio, workers, on_progress)
+    labels = examples.labels.loc[advice["advisor"].index]
+    labels = labels.assign(algorithm_name=labels["algorithm"].map(lambda key: ALGORITHMS[key].name))
+    judged = {method: _judged(method, labels, own) for method, own in advice.items()}
 
-    def run(stage: str, calls: list[Any]) -> list[Any]:
-        results = []
-        for result in parallel(calls):
-            results.append(result)
-            on_progress(stage, len(results), len(calls))
-        return results
+    sections, wanted = dict[str, dict[str, Any]](), _sections(labels)
+    for done, (section, slices) in enumerate(wanted.items(), start=1):
+        pooled = section in ("algorithms", "large_boosters")
+        sections[section] = {title: _slice(judged, rows, pooled=pooled) for title, rows in slices.items()}
+        on_progress("Resampling", done, len(wanted))
 
-    def judge_at(share: float) -> tuple[_Judge, int]:
-        efforts = tuple(EFFORTS.values())[: None if share == 1 else 1]
-        folds = run(f"Training on {share:.0%}", [delayed(forecast_fold)(*s, portfolio, efforts, share) for s in splits])
-        forecasts = pd.concat([forecasts for forecasts, _ in folds]).sort_index()
-        return _Judge(examples, splits, forecasts), round(np.mean([datasets for _, datasets in folds]))
-
-    judges = [judge_at(share) for share in (*LEARNING_SHARES, 1.0)]
-    judge = judges[-1][0]
-    main = judge.methods()
-    slices = _slices(judge, main)
-    wanted = {("main", method): columns for method, columns in main.items()}
-    wanted |= {(name, method): columns for name, methods in slices.items() for method, columns in methods.items()}
-    wanted |= {("curve", str(datasets)): smaller.method("advisor") for smaller, datasets in judges}
-    values = dict(zip(wanted, run("Resampling", [delayed(resampled_values)(c) for c in wanted.values()]), strict=True))
-
+    is_usual, datasets = _is_usual(labels), knowledge.datasets()
+    usual = {m: own[is_usual[own.index]].join(labels["task"]) for m, own in judged.items()}
+    measurements = knowledge.measurements(datasets)
+    second = second_run_as_advice(labels[is_usual], measurements, datasets, examples.pace, DEFAULT_MIN_GAIN)
     report = {
         "model_version": card.version,
-        "datasets": judge.labels()["dataset"].nunique(),
-        "families": judge.labels()["family"].nunique(),
-        "headline": headline({method: values["main", method] for method in main}),
-        "overall": {method: _figures(values["main", method]) for method in main},
-        "algorithms": {name: {m: _figures(values["main", m], name) for m in main} for name in ALGORITHMS},
-        "slices": {name: {m: _figures(values[name, m]) for m in methods} for name, methods in slices.items()},
-        "calibration": [
-            {"predicted": round(predicted, 4), "observed": round(observed, 4), "count": int(count)}
-            for predicted, observed, count in zip(*calibration_bins(main["advisor"]), strict=True)
+        "datasets": labels["dataset"].nunique(),
+        "families": labels["family"].nunique(),
+        "headline": [
+            {"name": f"{task.capitalize()}: {words}", "style": style, **methods["advisor"][name]}
+            for task, methods in sections["tasks"].items()
+            for name, (words, style) in HEADLINE.items()
+            if name in methods["advisor"]
         ],
-        "learning_curve": {str(datasets): _figures(values["curve", str(datasets)]) for _, datasets in judges},
-        "label_noise": _label_noise(judge, main["advisor"], knowledge.measurements()),
+        **sections,
+        "calibration": calibration_bins(usual["advisor"]).round(4).to_dict("records"),
+        "label_noise": _label_noise(labels, judged["advisor"], second),
         "labels": _about_the_labels(examples),
     }
-    return Evaluation(report, main)
+    return Evaluation(report, usual)

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from advisor.advice.options import DEFAULT_MIN_GAIN
+from advisor.algorithms import ALGORITHMS
 from advisor.errors import InputError
 from advisor.knowledge.base import KnowledgeBase
-from advisor.metalearning.examples import build_examples, is_portfolio_family, pays
+from advisor.metalearning.examples import build_examples, pays
+from advisor.metalearning.families import is_portfolio_family
 
 
 def _as_spreadsheet_text(column: pd.Series) -> pd.Series:
@@ -21,7 +23,10 @@ def export_examples(knowledge: KnowledgeBase, path: Path) -> int:
     if suffix not in (".csv", ".parquet"):
         raise InputError("bad_option", f"Can't tell the format of {path.name}. End its name in .csv or .parquet.")
     examples = build_examples(knowledge)
+    examples = examples.where(~examples.labels["own_baseline"])
     labels = examples.labels.filter(regex="(?<!_curve)$").astype({"openml_id": "Int64"})
+    labels = labels.drop(columns=["importances", "own_baseline"])
+    labels["algorithm"] = labels["algorithm"].map({key: algorithm.name for key, algorithm in ALGORITHMS.items()})
     labels["tuning_pays"] = pays(labels, DEFAULT_MIN_GAIN)
     labels["portfolio_family"] = labels["family"].map(is_portfolio_family)
     inputs = examples.inputs.filter(regex="^(?!is_)")

@@ -1,170 +1,204 @@
-"""The figures that advice is judged by, each with a bootstrap interval over families."""
+"""The figures that advice is judged by, each with a bootstrap interval over families.
+
+A resample is a row of weights: how often each judged row's family was drawn. So all resamples are scored at once.
+"""
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
-from advisor.algorithms import ALGORITHMS
-from advisor.metalearning.baselines import median_time_to_beat
-from advisor.metalearning.examples import pays
+from advisor.metalearning.judging import INTERVALS
 
-RESAMPLES = 200
+RESAMPLES = 400
 CALIBRATION_BINS = 10
 GAIN_TO_KEEP = 0.96
-COSTLY = ("svm", "mlp", "random_forest", "xgboost", "lightgbm")
-INTERVALS = ("gain", "default_score", "search_seconds", "seconds_to_beat_default", "seconds_to_most_gain")
+MIN_DATASETS = 5  # fewer give no ranking figure, and no place in a mean over algorithms
 
 Columns = dict[str, np.ndarray]
-Figure = dict[str, float | None]  # value, and the 95% interval's low and high
 
 
-def _pearson(x: np.ndarray, y: np.ndarray) -> float:
-    x, y = x - x.mean(), y - y.mean()
-    return x @ y / np.sqrt((x @ x) * (y @ y))
+class Figure(TypedDict):
+    """`low` and `high` bound the 95% interval."""
+
+    value: float
+    low: float | None
+    high: float | None
+    datasets: int
 
 
-def _auc(outcome: np.ndarray, rank: np.ndarray) -> float:
-    positives = outcome.sum()
-    return (rankdata(rank)[outcome].sum() - positives * (positives + 1) / 2) / (positives * (~outcome).sum())
+def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return (weights * values).sum(axis=1) / weights.sum(axis=1)
 
 
-def calibration_bins(c: Columns) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    order = values.argsort()
+    below = weights[:, order].cumsum(axis=1)
+    half = below[:, -1:] / 2
+    middle = values[order][[(below >= half).argmax(axis=1), (below > half).argmax(axis=1)]].mean(axis=0)
+    return np.where(half[:, 0] > 0, middle, np.nan)
+
+
+def _ranks(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weight below each value, and half of that which ties with it."""
+    places = np.unique(values, return_inverse=True)[1]
+    order = places.argsort()
+    tied = np.add.reduceat(weights[:, order], np.flatnonzero(np.diff(places[order], prepend=-1)), axis=1)
+    return (tied.cumsum(axis=1) - tied / 2)[:, places]
+
+
+def _pearson(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    x, y = (own - _mean(own, weights)[:, None] for own in (x, y))
+    spread = np.sqrt(_mean(x * x, weights) * _mean(y * y, weights))
+    return np.where(spread > 1e-12, _mean(x * y, weights) / spread, np.nan)
+
+
+def _spearman(c: Columns, weights: np.ndarray) -> np.ndarray:
+    return _pearson(_ranks(c["ordered_gain"], weights), _ranks(c["true_gain"], weights), weights)
+
+
+def _auc(c: Columns, weights: np.ndarray) -> np.ndarray:
+    paying = weights * c["pays"]
+    positives, negatives = paying.sum(axis=1), (weights - paying).sum(axis=1)
+    return ((paying * _ranks(c["rank"], weights)).sum(axis=1) - positives**2 / 2) / (positives * negatives)
+
+
+def _error_share(c: Columns, weights: np.ndarray) -> np.ndarray:
+    """Against the best constant for these very rows, their median."""
+    constant_errors = abs(c["true_gain"] - _median(c["true_gain"], weights)[:, None])
+    return _mean(c["gain_error"], weights) / _mean(constant_errors, weights)
+
+
+def _try_first_share(c: Columns, weights: np.ndarray) -> np.ndarray:
+    searched = weights @ c["true_gain"]
+    return np.where(searched > 0, weights @ c["try_first_gain"] / searched, np.nan)
+
+
+def _bins(probability: np.ndarray) -> np.ndarray:
+    return np.minimum(probability * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+
+
+def calibration_bins(judged: pd.DataFrame) -> pd.DataFrame:
     """Mean predicted chance, observed rate and count of each bin that holds anything."""
-    bins = np.minimum(c["probability"] * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-    counts = np.bincount(bins)
-    used = counts > 0
-    predicted, observed = (np.bincount(bins, c[name])[used] / counts[used] for name in ("probability", "pays"))
-    return predicted, observed, counts[used]
+    bins = judged.groupby(_bins(judged["probability"].to_numpy()))
+    return bins.agg(predicted=("probability", "mean"), observed=("pays", "mean"), count=("pays", "size"))
 
 
-def _calibration_error(c: Columns) -> float:
-    if np.isnan(c["probability"]).any():
-        return np.nan
-    predicted, observed, counts = calibration_bins(c)
-    return np.average(abs(predicted - observed), weights=counts)
+def _calibration_error(c: Columns, weights: np.ndarray) -> np.ndarray:
+    in_bin = _bins(c["probability"])[:, None] == np.arange(CALIBRATION_BINS)
+    return abs((weights * (c["probability"] - c["pays"])) @ in_bin).sum(axis=1) / weights.sum(axis=1)
 
 
-def savings_curve(c: Columns) -> tuple[np.ndarray, np.ndarray]:
-    """Gain kept and search time saved on the costly algorithms, tuning ever more of them, likeliest to pay first.
+def savings_curves(c: Columns, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Gain kept and search time saved, tuning on ever more of the rows, likeliest to pay first.
 
     Only gains above zero count, so avoiding a loss doesn't make up for missing a gain.
     """
-    order = np.flatnonzero(c["costly"])[np.argsort(-c["rank"][c["costly"]], kind="stable")]
-    gains, seconds = c["true_gain"][order].clip(min=0), c["true_seconds"][order]
-    return gains.cumsum() / gains.sum(), 1 - (seconds.cumsum() + c["own_seconds"][order].sum()) / seconds.sum()
+    order = np.argsort(-c["rank"], kind="stable")
+    gains, seconds = ((weights * c[name])[:, order].cumsum(axis=1) for name in ("costly_gain", "true_seconds"))
+    return gains / gains[:, -1:], 1 - (seconds + (weights @ c["advice_seconds"])[:, None]) / seconds[:, -1:]
 
 
-def _time_saved(c: Columns) -> float:
-    kept, saved = savings_curve(c)
-    return saved[np.argmax(kept >= GAIN_TO_KEEP)] if len(kept) else np.nan
+def _time_saved(c: Columns, weights: np.ndarray) -> np.ndarray:
+    kept, saved = savings_curves(c, weights)
+    return np.where(kept >= GAIN_TO_KEEP, saved, -np.inf).max(axis=1)
 
 
-def _as_advised(c: Columns) -> tuple[float, float]:
-    gains, seconds = c["true_gain"].clip(min=0) * c["costly"], c["true_seconds"] * c["costly"]
-    return gains @ c["tune"] / gains.sum(), 1 - (seconds @ c["tune"] + c["own_seconds"] @ c["costly"]) / seconds.sum()
+def _gain_kept_as_advised(c: Columns, weights: np.ndarray) -> np.ndarray:
+    return _mean(c["tune"], weights * c["costly_gain"])
 
 
-def _mean_of(name: str) -> Callable[[Columns], float]:
-    return lambda c: float(np.nanmean(c[name]))
+def _time_saved_as_advised(c: Columns, weights: np.ndarray) -> np.ndarray:
+    return 1 - weights @ (c["true_seconds"] * c["tune"] + c["advice_seconds"]) / (weights @ c["true_seconds"])
 
 
-BY_ALGORITHM: dict[str, Callable[[Columns], float]] = {
-    "datasets": lambda c: len(c["pays"]),
-    "pay_rate": _mean_of("pays"),
-    "verdict_auc": lambda c: _auc(c["pays"], c["rank"]),
-    "verdict_accuracy": lambda c: (c["tune"] == c["pays"]).mean(),
-    "gain_pearson": lambda c: _pearson(c["gain"], c["true_gain"]),
-    "gain_spearman": lambda c: _pearson(rankdata(c["gain"]), rankdata(c["true_gain"])),
-    "gain_mae": lambda c: abs(c["gain"] - c["true_gain"]).mean(),
-    "search_within_2x": _mean_of("within_2x"),
-    "beats_in_time_accuracy": _mean_of("in_time_is_right"),
-}
-POOLED: dict[str, Callable[[Columns], float]] = {
-    "calibration_error": _calibration_error,
-    "time_saved": _time_saved,
-    "gain_kept_as_advised": lambda c: _as_advised(c)[0],
-    "time_saved_as_advised": lambda c: _as_advised(c)[1],
-    "score_lost": _mean_of("score_lost"),
-    "recommendations": lambda c: np.isfinite(c["score_lost"]).sum(),
+@dataclass(frozen=True)
+class Definition:
+    needs: str  # the figure is about the rows where this column is known
+    of: Callable[[Columns, np.ndarray], np.ndarray]
+    by_algorithm: bool = False  # since knowing the algorithm alone predicts a lot
+    min_datasets: int = 1
+
+
+def _mean_of(column: str, *, by_algorithm: bool = False) -> Definition:
+    return Definition(column, lambda c, weights: _mean(c[column], weights), by_algorithm)
+
+
+FIGURES = {
+    "pay_rate": _mean_of("pays", by_algorithm=True),
+    "verdict_auc": Definition("rank", _auc, True, MIN_DATASETS),
+    "verdict_accuracy": _mean_of("is_right", by_algorithm=True),
+    "gain_pearson": Definition(
+        "ordered_gain", lambda c, weights: _pearson(c["ordered_gain"], c["true_gain"], weights), True, MIN_DATASETS
+    ),
+    "gain_spearman": Definition("ordered_gain", _spearman, True, MIN_DATASETS),
+    "gain_mae": _mean_of("gain_error", by_algorithm=True),
+    "gain_error_share": Definition("gain_error", _error_share, True, MIN_DATASETS),
+    "search_within_2x": _mean_of("within_2x", by_algorithm=True),
+    "beats_in_time_accuracy": _mean_of("in_time_is_right", by_algorithm=True),
     **{f"cover_{name}": _mean_of(f"cover_{name}") for name in INTERVALS},
+    "gain_width": Definition("gain_width", lambda c, weights: _median(c["gain_width"], weights)),
+    "try_first_share": Definition("try_first_gain", _try_first_share),
+    "try_first_worse": _mean_of("try_first_is_worse"),
+    "default_score_error": _mean_of("default_error"),
+    "same_as_study": _mean_of("same_as_study"),
+    "calibration_error": Definition("probability", _calibration_error),
+    "time_saved": Definition("costly_gain", _time_saved, min_datasets=MIN_DATASETS),
+    "gain_kept_as_advised": Definition("costly_gain", _gain_kept_as_advised),
+    "time_saved_as_advised": Definition("costly_gain", _time_saved_as_advised),
+    "score_lost": _mean_of("score_lost"),
 }
 
 
-def _score_lost(labels: pd.DataFrame, advice: pd.DataFrame) -> pd.Series:
-    """On the recommended row of each dataset that has all algorithms measured: how far it ends behind the best."""
-    if advice["score_if_followed"].isna().all():
-        return advice["score_if_followed"]
-    by_dataset, gain = labels["dataset"], labels["gain"]
-    gains = np.select(
-        [advice["action"] == "tune", advice["action"] == "use_try_first"], [gain, labels["try_first_gain"]]
-    )
-    best = (labels["default_score"] + gain.clip(lower=0)).groupby(by_dataset).transform("max")
-    recommended = labels.index.isin(advice["score_if_followed"].groupby(by_dataset).idxmax())
-    complete = gain.groupby(by_dataset).transform("size") == len(ALGORITHMS)
-    return (best - labels["default_score"] - gains).where(recommended & complete)
-
-
-def judged_columns(labels: pd.DataFrame, advice: pd.DataFrame, min_gain: float, own_seconds: pd.Series) -> Columns:
-    """What the figures need of each row, for one method's advice on one metric. What it doesn't offer is NaN."""
-    bounds = [f"{name}_{end}" for name in INTERVALS for end in ("low", "high")]
-    optional = {"probability", "score_if_followed", "probability_to_beat_default", *INTERVALS, *bounds}
-    advice = advice.reindex(index=labels.index, columns=sorted(optional | set(advice.columns)))
-    limit = labels["algorithm"].map({name: median_time_to_beat(own) for name, own in labels.groupby("algorithm")})
-    says_in_time = (advice["probability_to_beat_default"] >= 0.5) & (advice["seconds_to_beat_default"] <= limit)
-    columns = {
-        "family": pd.factorize(labels["family"])[0],
-        "algorithm": labels["algorithm"].map(list(ALGORITHMS).index),
-        "costly": labels["algorithm"].isin(COSTLY),
-        "pays": pays(labels, min_gain),
-        "true_gain": labels["gain"],
-        "true_seconds": labels["search_seconds"],
-        "own_seconds": own_seconds,
-        "tune": advice["tune"].astype(bool),
-        "probability": advice["probability"],
-        "rank": advice.get("rank", advice["probability"]),
-        "gain": advice["gain"],
-        "within_2x": abs(np.log2(advice["search_seconds"] / labels["search_seconds"])) <= 1,
-        "in_time_is_right": advice.get("beats_in_time", says_in_time) == (labels["seconds_to_beat_default"] <= limit),
-        "score_lost": _score_lost(labels, advice),
+def as_columns(judged: pd.DataFrame) -> Columns:
+    """Numbers alone: names become codes."""
+    return {
+        name: pd.factorize(column)[0] if name in ("family", "dataset", "algorithm") else column.to_numpy(dtype=float)
+        for name, column in judged.items()
     }
-    for name in INTERVALS:
-        truth, low, high = labels[name], advice[f"{name}_low"], advice[f"{name}_high"]
-        columns[f"cover_{name}"] = (
-            truth.round(4).between(low, high).astype(float).where(np.isfinite(truth) & low.notna())
-        )
-    return {name: np.asarray(column) for name, column in columns.items()}
 
 
-def select(columns: Columns, rows: np.ndarray) -> Columns:
-    return {name: column[rows] for name, column in columns.items()}
-
-
-def _values(columns: Columns) -> dict[tuple[str, str], float]:
-    values = {("all", name): figure(columns) for name, figure in POOLED.items()}
-    for index, algorithm in enumerate(ALGORITHMS):
-        own = select(columns, columns["algorithm"] == index)
-        values |= {(algorithm, name): figure(own) for name, figure in BY_ALGORITHM.items()}
-    return values | {("all", name): float(np.nanmean([values[a, name] for a in ALGORITHMS])) for name in BY_ALGORITHM}
-
-
-def resampled_values(columns: Columns) -> pd.DataFrame:
-    """Row 0 is the data as it is. Columns are (algorithm or "all", figure); "all" averages the algorithms' figures.
-
-    The same rows give the same resamples, so two methods' frames can be compared row by row.
-    """
-    rng, families = np.random.default_rng(0), np.unique(columns["family"], return_inverse=True)[1]
+def _resamples(families: np.ndarray) -> np.ndarray:
+    """The first is the data as it is."""
     count = families.max() + 1
-    draws = [np.ones(count, dtype=int), *rng.multinomial(count, np.full(count, 1 / count), RESAMPLES)]
-    # A figure that the data can't support, such as an AUC with one outcome, is NaN.
+    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
+    return np.vstack([np.ones(count), draws])[:, families]
+
+
+def _figure(definition: Definition, columns: Columns, weights: np.ndarray, pooled: bool) -> Figure | None:
+    known, algorithms = np.isfinite(columns[definition.needs]), columns["algorithm"]
+    groups, fewest = [known], definition.min_datasets
+    if definition.by_algorithm and not pooled:
+        groups, fewest = [known & (algorithms == code) for code in np.unique(algorithms)], MIN_DATASETS
+    values, used = [], np.zeros_like(known)
+    for rows in groups:
+        if len(set(columns["dataset"][rows])) >= fewest:
+            own = definition.of({name: column[rows] for name, column in columns.items()}, weights[:, rows])
+            if np.isfinite(own[0]):
+                values.append(np.where(np.isfinite(own), own, np.nan))
+                used |= rows
+    if not values:
+        return None
+    mean = np.nanmean(values, axis=0)
+    low, high = np.nanquantile(mean[1:], [0.025, 0.975]).round(4).tolist()
+    has_interval = len(set(columns["family"][used])) >= MIN_DATASETS
+    return Figure(
+        value=round(float(mean[0]), 4),
+        low=low if has_interval else None,
+        high=high if has_interval else None,
+        datasets=len(set(columns["dataset"][used])),
+    )
+
+
+def figures_of(judged: pd.DataFrame, *, pooled: bool = False) -> dict[str, Figure]:
+    """Those that the rows can support: there is no AUC of one outcome. `pooled` treats all algorithms as one."""
+    if judged.empty:
+        return {}
+    columns = as_columns(judged)
+    weights = _resamples(columns["family"])
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        rows = [_values(select(columns, np.repeat(np.arange(len(families)), draw[families]))) for draw in draws]
-    return pd.DataFrame(list(map(dict.values, rows)), columns=pd.MultiIndex.from_tuples(rows[0]))
-
-
-def as_figure(values: pd.Series) -> Figure:
-    numbers = values.iloc[0], *values.iloc[1:].quantile([0.025, 0.975])
-    rounded = (round(float(number), 4) if np.isfinite([number, numbers[0]]).all() else None for number in numbers)
-    return dict(zip(("value", "low", "high"), rounded, strict=True))
+        found = {name: _figure(definition, columns, weights, pooled) for name, definition in FIGURES.items()}
+    return {name: figure for name, figure in found.items() if figure}

@@ -1,43 +1,71 @@
 """Learns which settings to probe."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from advisor.advice.quantities import scale_gain
-from advisor.algorithms import ALGORITHMS
+from advisor.algorithms import ALGORITHMS, Algorithm, Shape
+from advisor.algorithms.record import weighs_classes
 from advisor.features.description import Portfolio
 from advisor.knowledge.base import KnowledgeBase
-from advisor.metalearning.examples import is_portfolio_family
+from advisor.metalearning.families import is_portfolio_family
 from advisor.trials.measurement import Measurement
-from advisor.trials.metrics import METRICS
-from advisor.trials.replay import held_out_and_choosing, trial_seconds
+from advisor.trials.replay import block_scores, trial_seconds
+from advisor.trials.tasks import TASKS
 
-METRIC_WEIGHTS = {metric: 3 if metric == "auc" else 1 for metric in METRICS}  # most users keep the default metric
+MIN_DATASETS = 8
 COST_PENALTY = 0.02  # scaled gain that a setting must add for each doubling of the typical trial's time
+_IMBALANCED = Shape(1000, 10, 10, (700, 300))  # which trials weigh the classes is the same on every table
 
 
-def _choose(measurements: list[Measurement], count: int) -> list[int]:
-    """Greedily, the settings whose best, the default included, gains the most on average."""
-    means = np.array([[held_out_and_choosing(m, metric)[0].mean(axis=1) for metric in METRICS] for m in measurements])
-    gains = np.nan_to_num(scale_gain(means - means[:, :, :1]), nan=0)  # datasets x metrics x trials
-    seconds = np.array([trial_seconds(measurement) for measurement in measurements])
+def _gains(measurements: list[Measurement], algorithm: Algorithm, *, class_weights: bool | None) -> np.ndarray:
+    """Datasets and metrics x the first trials, scaled. The task's default metric counts three times."""
+    metrics = TASKS[algorithm.task].metrics
+    wanted = [
+        m
+        for m in (metrics[0], metrics[0], *metrics)
+        if algorithm.serves(m.name) and class_weights in (None, m.class_weights)
+    ]
+    scores = [scores for m in measurements for metric in wanted if (scores := block_scores(m, metric))]
+    means = np.array([own.held_out[: algorithm.n_settings + 1].mean(axis=1) for own in scores])
+    return np.nan_to_num(scale_gain(means - means[:, :1]), nan=0)
+
+
+def _choose(measurements: list[Measurement], algorithm: Algorithm) -> list[int]:
+    """Greedily, the settings whose best, the default included, gains the most on average.
+
+    None of them weighs the classes. One that does is added, for the metrics that allow it.
+    """
+    seconds = np.array([trial_seconds(m)[: algorithm.n_settings + 1] for m in measurements])
     dearness = np.log2(np.mean(seconds / np.median(seconds, axis=1, keepdims=True), axis=0)).clip(min=0)
+    weighted = np.array([weighs_classes(params) for params in algorithm.settings(_IMBALANCED)[: len(dearness)]])
     chosen = [0]
-    for _ in range(count):
-        best = np.maximum(gains, gains[:, :, chosen].max(axis=2, keepdims=True)).mean(axis=0)
-        worth = np.average(best, axis=0, weights=list(METRIC_WEIGHTS.values())) - COST_PENALTY * dearness
+
+    def add(gains: np.ndarray, allowed: np.ndarray) -> None:
+        best = np.maximum(gains, gains[:, chosen].max(axis=1, keepdims=True)).mean(axis=0)
+        worth = np.where(allowed, best - COST_PENALTY * dearness, -np.inf)
         worth[chosen] = -np.inf
         chosen.append(int(worth.argmax()))
+
+    gains = _gains(measurements, algorithm, class_weights=None)
+    for _ in range(min(algorithm.probe_settings, int((~weighted).sum()) - 1)):
+        add(gains, ~weighted)
+    if weighted.any():
+        add(_gains(measurements, algorithm, class_weights=True), weighted)
     return chosen[1:]
 
 
 def learn_portfolio(knowledge: KnowledgeBase) -> Portfolio:
-    datasets = knowledge.datasets()
-    usable = [
-        m
-        for m in knowledge.measurements()
-        if m.gives_labels and is_portfolio_family(datasets[m.dataset].provenance.family)
-    ]
-    return {
-        name: _choose([m for m in usable if m.algorithm == name], algorithm.probe_settings)
-        for name, algorithm in ALGORITHMS.items()
-    }
+    """For the algorithms that have measurements to learn from. A booster probes its anchors instead."""
+    datasets, usable = knowledge.datasets(), defaultdict(list)
+    for m in knowledge.measurements(datasets):
+        if m.gives_labels and is_portfolio_family(datasets[m.dataset].provenance.family):
+            usable[m.algorithm].append(m)
+    portfolio: Portfolio = {}
+    for key, algorithm in ALGORITHMS.items():
+        if len(usable[key]) < MIN_DATASETS and algorithm.name in portfolio:  # its classifier has much the same space
+            portfolio[key] = portfolio[algorithm.name][: algorithm.probe_settings]
+        elif usable[key] and not algorithm.boosting:
+            portfolio[key] = _choose(usable[key], algorithm)
+    return portfolio

@@ -17,10 +17,10 @@ from advisor.advice.registry import Learned, active_model, promote, promoted, ro
 from advisor.features.describe import OnProgress
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.locations import read_portfolio
-from advisor.metalearning.examples import Examples, family_number, pays
+from advisor.metalearning.examples import Examples, pays
+from advisor.metalearning.families import family_folds, family_number
 from advisor.metalearning.out_of_family import advise_examples
-from advisor.metalearning.train import family_folds, train
-from advisor.trials.metrics import METRICS
+from advisor.metalearning.train import train
 
 HELD_OUT_ONE_IN = 3
 MIN_FAMILIES = 9  # with fewer, too few are left to train on or to compare on
@@ -53,11 +53,12 @@ def _pairs(labels: pd.DataFrame) -> pd.MultiIndex:
 
 
 def _trial_rows(labels: pd.DataFrame) -> np.ndarray:
-    """Of a large base, one metric for each dataset and algorithm: the five tell much the same."""
+    """Of a large base, one row for each dataset and algorithm: its others tell much the same."""
     if len(labels) <= MAX_TRIAL_ROWS:
         return np.ones(len(labels), dtype=bool)
-    chosen = [METRICS[family_number(dataset, name) % len(METRICS)] for dataset, name in _pairs(labels)]
-    return (labels["metric"] == chosen).to_numpy()
+    keys = zip(labels["dataset"], labels["algorithm"], labels["metric"], labels["own_baseline"], strict=True)
+    draws = pd.Series([family_number(dataset, str(rest)) for dataset, *rest in keys], index=labels.index)
+    return (draws == draws.groupby([labels["dataset"], labels["algorithm"]]).transform("min")).to_numpy()
 
 
 def _errors_by_family(model: Model, examples: Examples) -> pd.DataFrame:
@@ -99,7 +100,7 @@ def _compare(
         return train(
             examples.where(rows & trainable),
             read_portfolio(),
-            efforts=("standard",),
+            stages=("standard",),
             threads=threads,
             on_progress=lambda _, done, total: on_progress(stage, done, total),
         )

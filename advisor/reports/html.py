@@ -8,20 +8,12 @@ from importlib.resources import files
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from advisor.advice.decision import action_for, best_first
+from advisor.advice.decision import best_first
 from advisor.advice.result import Advice
-from advisor.reports.chart import score_axis, tuned_score
-from advisor.reports.snippet import code_to_copy
-from advisor.text import duration, listing
-from advisor.trials.metrics import Metric
-
-METRIC_NAMES: dict[Metric, str] = {
-    "auc": "AUC",
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "f1": "Macro F1",
-    "average_precision": "Average precision",
-}
+from advisor.reports import chart, snippet, wording
+from advisor.reports.origin import Origin
+from advisor.text import counted, duration, listing
+from advisor.trials.metrics import METRICS
 
 
 @cache
@@ -34,7 +26,7 @@ def templates(package: str = __package__) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"duration": duration, "listing": listing, "as": format}
+    environment.filters |= {"duration": duration, "listing": listing, "counted": counted, "as": format}
     return environment
 
 
@@ -53,36 +45,34 @@ def content_policy(origin: str = "") -> str:
     )
 
 
-def _render_report(advice: Advice) -> Markup:
-    rows = best_first(advice.advice)
+def _render_report(advice: Advice, origin: Origin) -> Markup:
+    metric = METRICS[advice.metric]
+    rows = best_first(advice.advice, metric)
     lead, stop, rest = advice.summary.partition(". ")
     report = templates().get_template("report.html")
     return Markup(
         report.render(
             advice=advice,
+            origin=origin,
             rows=rows,
             lead=lead + stop.strip(),
             rest=rest,
-            metric=METRIC_NAMES[advice.metric],
-            axis=score_axis(rows),
-            action_for=action_for,
-            tuned_score=tuned_score,
-            code_to_copy=code_to_copy,
+            metric=metric,
+            axis=chart.score_axis(rows, metric),
+            chart=chart,
+            snippet=snippet,
+            wording=wording,
         )
     )
 
 
-def render_document(advice: Advice) -> str:
+def render_document(advice: Advice, origin: Origin) -> str:
     """One file that loads nothing."""
-    return (
-        templates()
-        .get_template("document.html")
-        .render(report=_render_report(advice), asset=_asset, policy=content_policy())
-    )
+    report, document = _render_report(advice, origin), templates().get_template("document.html")
+    return document.render(advice=advice, origin=origin, report=report, asset=_asset, policy=content_policy())
 
 
-def render_for_notebook(advice: Advice) -> str:
+def render_for_notebook(advice: Advice, origin: Origin) -> str:
     """No script, and a style that reaches nothing outside the report."""
-    return str(
-        Markup('<style>{}</style><div class="advisor">{}</div>').format(_asset("report.css"), _render_report(advice))
-    )
+    frame = Markup('<style>{}</style><div class="advisor">{}</div>')
+    return str(frame.format(_asset("report.css"), _render_report(advice, origin)))

@@ -15,11 +15,10 @@ from advisor.text import duration, listed_names, printable
 def coverage_sheet(coverage: Coverage) -> Sheet:
     rows = []
     for name, own in coverage.coverage.items():
-        counts = own.datasets, own.rows_2000_plus, own.rows_10000_plus
-        against_goals = (f"{count}/{goal}" for count, goal in zip(counts, ALGORITHMS[name].coverage_goal, strict=True))
-        others = own.features_100_plus, own.multi_class, own.failed + own.skipped, f"{own.cpu_hours:.1f}"
-        rows.append([name, *against_goals, *map(str, others)])
-    headers = ["algorithm", "datasets", "2,000+ \nrows", "10,000+ \nrows", "100+ \ncolumns", "3+ \nclasses"]
+        sizes = own.datasets, own.rows_2000_plus, own.rows_10000_plus, own.rows_50000_plus
+        others = own.incomplete, own.outdated, own.failed + own.skipped, f"{own.cpu_hours:.1f}"
+        rows.append([name, *map(str, (*sizes, *others))])
+    headers = ["algorithm", "tables", "2k+ \nrows", "10k+ \nrows", "50k+ \nrows", "short", "out-\ndated"]
     return Sheet("Coverage", [*headers, "left \nout", "CPU \nhours"], rows)
 
 
@@ -29,7 +28,11 @@ def render_coverage(coverage: Coverage, model_version: str) -> RenderableType:
     return Group(
         Text(f"{heading} Model {model_version}.", "bold"),
         coverage_sheet(coverage),
-        Text("Counts are measured/goal. Left out: too costly, or the default failed.", "dim"),
+        Text(
+            "Short: some trials are still to run. Outdated: measured in an earlier way, and not used; "
+            "`advisor learn NAME` or `collect` measures yours again. Left out: too costly, or the default failed.",
+            "dim",
+        ),
         *(Text(printable(f"Rejected {name}: {cause}"), "yellow") for name, cause in coverage.rejected.items()),
     )
 
@@ -49,8 +52,8 @@ def render_condition(condition: Condition) -> RenderableType:
 def render_plan(collection: Collection) -> RenderableType:
     table = plain_table("algorithm", "to measure", "too costly", "CPU time")
     for name in ALGORITHMS:
-        seconds = [job.estimated_seconds for job in collection.jobs if job.algorithm.name == name]
-        too_costly = sum(job.algorithm.name == name for job in collection.too_costly)
+        seconds = [job.estimated_seconds for job in collection.jobs if job.algorithm.key == name]
+        too_costly = sum(job.algorithm.key == name for job in collection.too_costly)
         if seconds or too_costly:
             table.add_row(name, f"{len(seconds)}", f"{too_costly}", duration(sum(seconds)) if seconds else "-")
     if not table.rows:

@@ -9,6 +9,7 @@ from advisor.collection.lessons import Figures, Lesson
 from advisor.metalearning.promotion import Comparison
 from advisor.reports.terminal import plain_table, warning_lines
 from advisor.text import duration, listing, printable
+from advisor.trials.metrics import METRICS, Metric
 
 
 def render_accepted(accepted: Accepted) -> RenderableType:
@@ -23,16 +24,22 @@ def render_accepted(accepted: Accepted) -> RenderableType:
     )
 
 
-def _cells(figures: Figures) -> list[str]:
+def _cells(figures: Figures, metric: Metric) -> list[str]:
     verdict = "yes" if figures.tune else "no"
-    return [verdict, f"{figures.default_score:.3f}", f"{figures.gain:+z.3f}", duration(figures.search_seconds)]
+    return [
+        verdict,
+        metric.format_score(figures.default_score),
+        metric.format_gain(figures.gain, "+"),
+        duration(figures.search_seconds),
+    ]
 
 
 def _render_lesson(lesson: Lesson) -> RenderableType:
-    table, notes = plain_table("algorithm", "tune?", "default AUC", "gain", "search"), []
+    metric = METRICS[lesson.metric]
+    table, notes = plain_table("algorithm", "tune?", f"default {metric.title}", "gain", "search"), []
     for outcome in lesson.algorithms:
         if outcome.predicted and outcome.measured:
-            pairs = zip(_cells(outcome.predicted), _cells(outcome.measured), strict=True)
+            pairs = zip(_cells(outcome.predicted, metric), _cells(outcome.measured, metric), strict=True)
             table.add_row(outcome.algorithm, *(f"{predicted} / {measured}" for predicted, measured in pairs))
         else:
             notes.append(Text(printable(f"{outcome.algorithm}: {outcome.status}, {outcome.cause}."), "yellow"))

@@ -9,9 +9,20 @@ from rich.table import Table
 from rich.text import Text
 
 from advisor.advice.decision import best_first
-from advisor.advice.result import Advice, AlgorithmAdvice, Interval
+from advisor.advice.result import Advice, AlgorithmAdvice
+from advisor.reports.origin import Origin
+from advisor.reports.snippet import tune_command
+from advisor.reports.wording import (
+    about_the_search,
+    column_count,
+    kind_of_target,
+    meaning_of_pays,
+    the_one_setting,
+    verdict,
+)
 from advisor.tables import Notice
-from advisor.text import arguments, duration, listing, printable
+from advisor.text import duration, listing, printable, quoted
+from advisor.trials.metrics import METRICS, Metric
 
 
 def plain_table(*headers: str) -> Table:
@@ -30,56 +41,67 @@ def gain_with_range(gain: float, low: float, high: float) -> Text:
     return Text.assemble(f"{gain:+z.3f}", (f" ({low:+z.3f}..{high:+z.3f})", "dim"))
 
 
-def _time(interval: Interval | None) -> str:
-    return duration(interval.expected) if interval else "-"
+def _gain(row: AlgorithmAdvice, metric: Metric) -> Text:
+    if not (gain := row.action_gain):
+        return Text("-")
+    ends = f" ({metric.format_gain(gain.low)}..{metric.format_gain(gain.high)})"
+    return Text.assemble(metric.format_gain(gain.expected, "+"), (ends, "dim"))
 
 
-def _is_doubtful(row: AlgorithmAdvice) -> bool:
-    return bool(row.seconds_to_beat_default) and (row.probability_to_beat_default or 0) < 0.5
-
-
-def _cells(row: AlgorithmAdvice) -> list[RenderableType]:
-    default = f"{row.default_score.expected:.3f}" if row.default_score else "-"
-    if row.gain is None:
-        return [Text(row.status.replace("_", " "), "yellow"), default, "-", "-", "-"]
-    verdict = Text.assemble(("yes", "green") if row.tune else "no", (f" {row.probability:4.0%}", "dim"))
-    gain = gain_with_range(row.gain.expected, row.gain.low, row.gain.high)
-    to_beat = _time(row.seconds_to_beat_default) + "?" * _is_doubtful(row)
-    return [verdict, default, gain, to_beat, _time(row.search_seconds)]
+def _cells(row: AlgorithmAdvice, advice: Advice) -> list[RenderableType]:
+    metric = METRICS[advice.metric]
+    colour = {"tune": "green", "use_try_first": "cyan", "use_default": "", None: "yellow"}[row.action]
+    return [
+        Text(verdict(row, advice).lower(), colour),
+        metric.format_score(row.default_score.expected) if row.default_score else "-",
+        _gain(row, metric),
+        duration(row.search_seconds.expected) if row.search_seconds else "-",
+        "-" if row.probability is None else f"{row.probability:.0%}",
+    ]
 
 
 def _details(advice: Advice) -> list[Text]:
     best, close = advice[advice.recommendation.algorithm], advice.recommendation.too_close_to_call
-    lines = [Text(f"About {best.algorithm}: {' '.join(best.reasons)}")]
-    if advice.recommendation.action != "use_default" and best.try_first:
-        lines.append(Text(f"Try first: {', '.join(arguments(best.try_first))}"))
+    lines = [f"About {best.algorithm}: {' '.join(best.reasons)}", *the_one_setting(best)]
+    if search := about_the_search(best, advice):
+        lines.append(" ".join(search))
     if close:
-        lines.append(Text(f"Too close to call: {listing(close)}."))
-    return lines + [
+        lines.append(f"Too close to call: {listing(close)}.")
+    return [Text(printable(line)) for line in lines] + [
         Text(printable(f"{row.algorithm}: {row.reasons[0]}"), "yellow")
         for row in advice.advice
         if row.status != "ok" and row is not best
     ]
 
 
-def render_advice(advice: Advice) -> RenderableType:
-    table = plain_table("algorithm", "tune?", "default", "gain (80% range)", "to beat", "search")
-    for row in best_first(advice.advice):
-        style = "bold" if row.algorithm == advice.recommendation.algorithm else None
-        table.add_row(row.algorithm, *_cells(row), style=style)
-    dataset = advice.dataset
-    used = sum(role != "ignored" for role in dataset.columns.values())
-    facts = (
-        f"{dataset.rows:,} rows, {used:,} columns, {len(dataset.classes)} classes of {dataset.target!r}. "
-        f"Metric {advice.metric}. The percentage is the chance that tuning gains at least {advice.min_gain:g}, "
-        "clear of the noise."
+def _facts(advice: Advice) -> Text:
+    dataset, kind = advice.dataset, kind_of_target(advice.dataset)
+    return Text(
+        f"{dataset.rows:,} rows, {column_count(dataset)}, {kind} {quoted(dataset.target)}. Metric {advice.metric}. "
+        f"{meaning_of_pays(advice)} The last column is the chance of that.",
+        "dim",
     )
-    if any(map(_is_doubtful, advice.advice)):
-        facts += " A time with a ? holds only if the search beats the default, which it probably won't."
+
+
+def render_advice(advice: Advice) -> RenderableType:
+    start = "yours" if advice.settings else "default"
+    table = plain_table("algorithm", "action", start, "gain (80% range)", "search", "pays")
+    for row in best_first(advice.advice, METRICS[advice.metric]):
+        style = "bold" if row.algorithm == advice.recommendation.algorithm else None
+        table.add_row(row.algorithm, *_cells(row, advice), style=style)
     return Group(
         Text(advice.summary, "bold"),
         Padding(table, (1, 0), expand=False),
         *_details(advice),
-        Text(printable(facts), "dim"),
+        _facts(advice),
         *warning_lines(advice.warnings),
     )
+
+
+def next_step(advice: Advice, origin: Origin) -> str:
+    """Empty unless the advice is to tune."""
+    best = advice[advice.recommendation.algorithm]
+    if best.action != "tune":
+        return ""
+    first = "" if origin.file else f", with the table saved as {origin.path}"
+    return f"\nNext step{first}:\n  {printable(tune_command(best, advice, origin))}\n"

@@ -4,12 +4,13 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from advisor.reports.terminal import gain_with_range, plain_table, warning_lines
+from advisor.reports.terminal import plain_table, warning_lines
 from advisor.text import arguments, duration, printable
+from advisor.trials.metrics import METRICS, Metric
 from advisor.tuning.result import AlgorithmResult, Stop, Tuning
 
 _STOPS: dict[Stop, str] = {
-    "little_left": "under {min_gain:g} left to gain",
+    "little_left": "under {min_gain} left to gain",
     "trials": "no more were asked for",
     "budget": "out of time",
     "exhausted": "no more settings to try",
@@ -18,28 +19,32 @@ _STOPS: dict[Stop, str] = {
 }
 
 
-def _cells(row: AlgorithmResult) -> list[RenderableType]:
+def _cells(row: AlgorithmResult, metric: Metric) -> list[RenderableType]:
     if row.status != "ok":
         return [Text(row.status.replace("_", " "), "yellow"), "-", "-", "-"]
     scores, predicted = row.held_out, row.predicted_gain
     measured: list[RenderableType] = ["-", "-", "-"]
     if scores:
-        gain = gain_with_range(scores.gain.value, scores.gain.low, scores.gain.high) if row.params else "default kept"
-        measured = [f"{scores.default.value:.3f}", f"{scores.tuned.value:.3f}", gain]
-    return [*measured, f"{predicted.expected:+z.3f}" if predicted else "-"]
+        gain, low, high = (metric.format_gain(figure, "+") for _, figure in scores.gain)
+        change = Text.assemble(gain, (f" ({low}..{high})", "dim")) if row.improved else "default kept"
+        measured = [metric.format_score(scores.default.value), metric.format_score(scores.tuned.value), change]
+    return [*measured, metric.format_gain(predicted.expected, "+") if predicted else "-"]
 
 
-def _story(row: AlgorithmResult, min_gain: float) -> Text:
-    if row.stopped is None:
+def _story(row: AlgorithmResult, min_gain: float, metric: Metric) -> Text:
+    if row.stopped is None or row.validation_tuned is None:
         return Text(printable(f"{row.algorithm}: {row.cause}"), "yellow")
-    why = _STOPS[row.stopped].format(min_gain=min_gain)
-    return Text(f"{row.algorithm}: validation {row.validation_tuned:.3f}, trials {row.trials}; {why}.")
+    why = _STOPS[row.stopped].format(min_gain=metric.format_gain(min_gain))
+    return Text(f"{row.algorithm}: validation {metric.format_score(row.validation_tuned)}, trials {row.trials}; {why}.")
 
 
 def render_tuning(tuning: Tuning) -> RenderableType:
-    table = plain_table("algorithm", "default", "tuned", "gain (95% range)", "predicted")
+    metric = METRICS[tuning.metric]
+    table = plain_table(
+        "algorithm", "yours" if tuning.settings else "default", "tuned", "gain (95% range)", "predicted"
+    )
     for row in tuning.results:
-        table.add_row(row.algorithm, *_cells(row), style="bold" if row.algorithm == tuning.algorithm else None)
+        table.add_row(row.algorithm, *_cells(row, metric), style="bold" if row.algorithm == tuning.algorithm else None)
     settings = ", ".join(arguments(tuning.params))
     facts = (
         f"The table shows {tuning.metric} for {tuning.dataset.target!r} on {tuning.rows_held_out:,} held-out rows. "
@@ -49,8 +54,8 @@ def render_tuning(tuning: Tuning) -> RenderableType:
     return Group(
         Text(tuning.summary, "bold"),
         Padding(table, (1, 0), expand=False),
-        *([Text(f"Settings: {settings}")] if settings else []),
-        *(_story(row, tuning.min_gain) for row in tuning.results),
+        *([Text(printable(f"Settings: {settings}"))] if settings else []),
+        *(_story(row, tuning.min_gain, metric) for row in tuning.results),
         Text(printable(facts), "dim"),
         *warning_lines(tuning.warnings),
     )

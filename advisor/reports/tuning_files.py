@@ -1,32 +1,53 @@
-"""The folder that `advisor tune --out` fills."""
+"""The folder that `advisor tune --out` fills, and the pipeline that `advisor predict` takes from it."""
 
 import csv
 import io
 import json
 import os
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import Any
 
-from advisor.algorithms import ALGORITHMS
+import joblib
+
 from advisor.errors import InputError, writing
 from advisor.reports.tuning_plot import score_plot
-from advisor.reports.tuning_script import DATA_FILE, reproducing_script, script_data
-from advisor.tuning.result import Trial, Tuning
+from advisor.reports.tuning_script import SCRIPT
+from advisor.trials.trial import describe_failure
+from advisor.tuning.result import TrialResult, Tuning
+
+PIPELINE_FILE = "pipeline.joblib"
+ORIGIN_FILE = "origin.json"
+
+
+def _json(content: object) -> bytes:
+    return f"{json.dumps(content, indent=2, default=str)}\n".encode()
+
+
+def _versions() -> dict[str, str]:
+    """Of the packages whose pickles hold for one release only."""
+    return {package: version(package) for package in ("tune-advisor", "scikit-learn")}
+
+
+def _pipeline(tuning: Tuning) -> bytes:
+    joblib.dump(tuning.pipeline, buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 def _settings(tuning: Tuning) -> bytes:
-    algorithm = ALGORITHMS[tuning.algorithm]
+    algorithm = tuning.record
     settings = {
         "algorithm": algorithm.name,
         "estimator": f"{algorithm.module}.{algorithm.estimator}",
         "params": algorithm.fixed | tuning.params,
     }
-    return f"{json.dumps(settings, indent=2)}\n".encode()
+    return _json(settings)
 
 
 def _trials(tuning: Tuning) -> bytes:
-    own_columns = [name for name in Trial.model_fields if name != "params"]
+    own_columns = [name for name in TrialResult.model_fields if name != "params"]
     param_columns = dict.fromkeys(f"param_{name}" for trial in tuning.trials for name in trial.params)
     text = io.StringIO()
     writer = csv.DictWriter(text, ["trial", *own_columns, *param_columns])
@@ -41,9 +62,10 @@ FILES: dict[str, Callable[[Tuning], bytes]] = {
     "settings.json": _settings,
     "result.json": lambda tuning: f"{tuning.model_dump_json(indent=2, ensure_ascii=True)}\n".encode(),
     "trials.csv": _trials,
-    "reproduce.py": lambda tuning: reproducing_script(tuning).encode(),
-    DATA_FILE: script_data,
+    "reproduce.py": lambda _: SCRIPT.encode(),
+    ORIGIN_FILE: lambda tuning: _json(dict(tuning.source) | {"versions": _versions()}),
     "score_by_time.png": score_plot,
+    PIPELINE_FILE: _pipeline,  # last, since it has to be fitted
 }
 
 
@@ -57,11 +79,35 @@ def check_folder(folder: Path) -> None:
 
 
 def save_tuning(tuning: Tuning, folder: str | os.PathLike[str]) -> None:
-    """Write the settings, the trials, a plot, and a script that reproduces the score. No file is overwritten."""
+    """Write the pipeline, its settings, the trials, a plot and a script that reproduces the score. None overwrites."""
     folder = Path(folder).expanduser()
     check_folder(folder)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        for name, content in FILES.items():
+        for name, make in FILES.items():
+            if name == "reproduce.py" and not tuning.is_reproducible:
+                continue
+            content = make(tuning)
             with (folder / name).open("xb") as file:
-                file.write(content(tuning))
+                file.write(content)
+
+
+def load_pipeline(folder: Path) -> Any:
+    """It is a pickle, which can run any code: the folder must be a trusted one."""
+    if not (folder / PIPELINE_FILE).is_file():
+        raise InputError("no_pipeline", f"{folder} has no {PIPELINE_FILE}. Give a folder from `advisor tune --out`.")
+    try:
+        saved = json.loads((folder / ORIGIN_FILE).read_bytes())["versions"]
+        others = [(package, saved[package], own) for package, own in _versions().items() if saved[package] != own]
+        if not others:
+            return joblib.load(folder / PIPELINE_FILE)
+    except Exception as error:  # a damaged pickle can raise anything
+        raise InputError(
+            "bad_pipeline", f"The pipeline in {folder} can't be loaded: {describe_failure(error)}"
+        ) from error
+    package, theirs, own = others[0]
+    raise InputError(
+        "other_release",
+        f"The pipeline in {folder} was saved with {package} {theirs}, and this is {own}. Use that release, or fit it "
+        f"again with `advisor tune FILE --settings {folder / 'settings.json'} --trials 1 --out DIR`.",
+    )

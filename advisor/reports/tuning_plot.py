@@ -5,6 +5,7 @@ import io
 import numpy as np
 from matplotlib.figure import Figure  # not pyplot, which keeps global state and may want a display
 
+from advisor.trials.metrics import METRICS
 from advisor.tuning.result import Tuning
 
 
@@ -17,13 +18,13 @@ def score_plot(tuning: Tuning) -> bytes:
         points = [(t.elapsed_seconds, t.score) for t in tuning.trials if t.algorithm == row.algorithm]
         if scored := [point for point in points if point[1] is not None]:
             seconds, scores = np.array(scored).T
-            best = np.maximum.accumulate(scores)
+            best = (np.minimum if METRICS[tuning.metric].is_error else np.maximum).accumulate(scores)
             (line,) = axes.step([*seconds, end], [*best, best[-1]], where="post", label=row.algorithm)
             axes.plot(seconds[1:], scores[1:], ".", color=line.get_color(), alpha=0.5)
             axes.plot(seconds[0], scores[0], "o", color=line.get_color(), markerfacecolor="white")
     axes.set(xlabel="seconds", ylabel=f"validation {tuning.metric}", xlim=(0, None))
     axes.set_title("Best so far. A ring is the default, a dot a complete trial.", fontsize=10)
-    axes.legend(loc="lower right", fontsize=8)
+    axes.legend(loc="best", fontsize=8)
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=110)
     return image.getvalue()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Coroutine
 from contextlib import ExitStack
 from functools import partial
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Request
 from fastapi.responses import HTMLResponse, Response
@@ -23,8 +23,6 @@ from advisor.service.state import Running
 from advisor.service.uploads import receive_upload, upload_schema
 from advisor.tables import TablePreview, preview_table
 
-T = TypeVar("T")
-
 router = APIRouter(prefix="/v1", dependencies=[Depends(allow_advice)])
 
 _TOKEN_IS_OPTIONAL: dict[str, Any] = {"security": [{}]}
@@ -41,7 +39,7 @@ def _lease_seconds(preferences: list[str]) -> int | None:
     return next((int(lease[1]) for lease in leases if lease), None)
 
 
-async def _unless_abandoned(request: Request, work: Coroutine[Any, Any, T]) -> T:
+async def _unless_abandoned[T](request: Request, work: Coroutine[Any, Any, T]) -> T:
     """Once the body is read, the only message left to receive is that the client has gone."""
     working, gone = asyncio.create_task(work), asyncio.ensure_future(request.receive())
     try:
@@ -77,14 +75,20 @@ async def advise(
         if await request.is_disconnected():  # nobody would learn a job's id, so nobody could cancel it
             raise _abandoned()
         form, progress = AdviceForm.parse(upload.options), ProgressFile(folder)
-        arguments = upload.path, form.table_options(), form.advice_options(), service.knowledge.home, progress
+        question = upload.path, upload.file_name, form.table_options(), form.advice_options()
         on_start = partial(progress, "Reading", 0, 1)
         work = service.workers.run(
-            folder, tasks.advise_on_file, *arguments, service.workers.fair_threads, on_start=on_start
+            folder,
+            tasks.advise_on_file,
+            *question,
+            service.knowledge.home,
+            progress,
+            service.workers.fair_jobs,
+            on_start=on_start,
         )
         preferences = re.split(r"[\s,;]+", prefer.lower())
         if "respond-async" not in preferences:
-            return await _unless_abandoned(request, work)
+            return (await _unless_abandoned(request, work)).advice
         lease = _lease_seconds(preferences)
         job = service.advice_jobs.start(work, progress, admission.pop_all(), lease)
         return job_accepted(job, {"Preference-Applied": f"respond-async, lease={lease}" if lease else "respond-async"})
@@ -126,6 +130,6 @@ async def cancel_job(job: Annotated[Job, Depends(get_job)], service: Running) ->
 )
 async def get_report(job: Annotated[Job, Depends(get_job)]) -> str:
     """A finished advice job as one HTML file."""
-    if not isinstance(job.result, Advice):
+    if not (isinstance(job.result, Advice) and job.origin):
         raise InputError("no_report", "Only an advice job that is done has a report.")
-    return await asyncio.to_thread(render_document, job.result)
+    return await asyncio.to_thread(render_document, job.result, job.origin)

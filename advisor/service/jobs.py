@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fastapi.responses import Response
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, InstanceOf, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
 from advisor.advice.result import Advice, Frozen
 from advisor.collection.accept import Accepted
 from advisor.collection.learn import Learning
 from advisor.collection.learning_jobs import new_job_id
+from advisor.reports.origin import Origin
 from advisor.service.problems import Problem, as_problem
 from advisor.service.settings import Settings
 
@@ -27,6 +29,12 @@ class Progress(BaseModel):
     total: float
 
 
+@dataclass(frozen=True)
+class Answer:
+    advice: Advice
+    origin: Origin
+
+
 class Job(Frozen):
     id: str = Field(description="Unguessable.", examples=["9f1c2b7e54a04d0c8e3b6a1d7c5f2e90"])
     kind: Literal["advice", "learning"]
@@ -35,6 +43,7 @@ class Job(Frozen):
     dataset: Accepted | None = Field(default=None, description="The table being learned, and its estimated cost.")
     result: Advice | Learning | None = None
     error: Problem | None = None
+    origin: SkipJsonSchema[InstanceOf[Origin] | None] = Field(default=None, exclude=True)  # for the report alone
 
 
 def job_accepted(job: Job, headers: dict[str, str] | None = None) -> Response:
@@ -62,7 +71,7 @@ class ProgressFile:
 
 @dataclass
 class _UnfinishedJob:
-    task: asyncio.Task[Advice]
+    task: asyncio.Task[Answer]
     progress: ProgressFile
     lease_seconds: float | None
     lease: asyncio.TimerHandle | None = None
@@ -89,7 +98,7 @@ class AdviceJobs:
 
     def start(
         self,
-        work: Coroutine[Any, Any, Advice],
+        work: Coroutine[Any, Any, Answer],
         progress: ProgressFile,
         admission: ExitStack,
         lease_seconds: float | None = None,
@@ -119,7 +128,7 @@ class AdviceJobs:
     async def close(self) -> None:
         await asyncio.gather(*map(self.cancel, self._unfinished))
 
-    def _finish(self, job: Job, admission: ExitStack, task: asyncio.Task[Advice]) -> None:
+    def _finish(self, job: Job, admission: ExitStack, task: asyncio.Task[Answer]) -> None:
         with admission:
             self._unfinished.pop(job.id).end_lease()
             self._finished[job.id] = job.model_copy(update=_ending(task))
@@ -133,9 +142,10 @@ class AdviceJobs:
             del self._finished[alike[0]]
 
 
-def _ending(task: asyncio.Task[Advice]) -> dict[str, Any]:
+def _ending(task: asyncio.Task[Answer]) -> dict[str, Any]:
     try:
-        return {"status": "done", "result": task.result()}
+        answer = task.result()
+        return {"status": "done", "result": answer.advice, "origin": answer.origin}
     except asyncio.CancelledError:
         return {"status": "cancelled"}
     except Exception as error:

@@ -18,7 +18,8 @@ from advisor.service.problems import as_problem, log
 from advisor.service.scratch import scratch_folder
 from advisor.service.settings import Settings
 from advisor.service.workers import START_SECONDS, call_guarded
-from advisor.trials.sandbox import Sandbox
+from advisor.trials.cluster import MEMORY_LIMIT_BYTES
+from advisor.trials.worker import Worker
 
 NICENESS = 15
 MAX_WORKERS_LOST = 3
@@ -104,12 +105,12 @@ class Learner:
 
     async def _learn(self, job: LearningJob) -> Learning:
         options = LearnOptions(algorithms=job.algorithms, time_limit_seconds=job.time_limit_seconds)
-        sandbox, seconds = Sandbox(), job.time_limit_seconds + BACKSTOP_SECONDS
+        worker, seconds = Worker(memory_bytes=MEMORY_LIMIT_BYTES), job.time_limit_seconds + BACKSTOP_SECONDS
         with scratch_folder() as folder:
             progress = self._running[job.id] = ProgressFile(folder)
             work = partial(learn, self._knowledge, job.content_hashes, options, progress)
             try:
-                await asyncio.to_thread(call_guarded, sandbox, START_SECONDS, tasks.settle_in, None, NICENESS)
-                return await asyncio.to_thread(call_guarded, sandbox, seconds, work, folder)
+                await asyncio.to_thread(call_guarded, worker, START_SECONDS, tasks.settle_in, None, NICENESS)
+                return await asyncio.to_thread(call_guarded, worker, seconds, work, folder)
             finally:
-                await asyncio.to_thread(sandbox.close)
+                await asyncio.to_thread(worker.close)

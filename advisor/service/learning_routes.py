@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
 from pydantic import BaseModel, Field
 
-from advisor.algorithms import select_algorithms
+from advisor.algorithms import ALGORITHMS, select_algorithms
 from advisor.collection.accept import Accepted, name_of_file
 from advisor.collection.forget import Forgotten, forget, roll_back_model
 from advisor.durations import parse_seconds
@@ -20,6 +20,7 @@ from advisor.service.options import LearningForm
 from advisor.service.problems import UPLOAD_PROBLEMS, problem_responses
 from advisor.service.state import Running
 from advisor.service.uploads import receive_upload, upload_schema
+from advisor.trials.measurement import Measurement
 
 router = APIRouter(prefix="/v1", dependencies=[Depends(require_token)], responses=problem_responses(401, 403))
 
@@ -30,6 +31,9 @@ class StoredDataset(BaseModel):
     content_hash: str
     rows: int
     measured: list[str] = Field(description="The algorithms measured on it in this store so far.")
+    outdated: list[str] = Field(
+        description="Those whose measurement is kept but not used. Learning it again mends that."
+    )
     damage: list[str] = Field(description="Its records that can't be read, each with the way out.")
 
 
@@ -68,14 +72,19 @@ async def add_dataset(request: Request, service: Running) -> Response:
 def list_datasets(service: Running) -> list[StoredDataset]:
     """The datasets in this service's own store."""
     home = service.knowledge.store.home
-    measurements = [m for m in KnowledgeBase(None, home).measurements() if m.gives_labels]
+    knowledge = KnowledgeBase(None, home)
+    current, ever = knowledge.measurements(), knowledge.all_measurements()
+
+    def names(measurements: list[Measurement], content_hash: str) -> set[str]:
+        return {ALGORITHMS[m.algorithm].name for m in measurements if m.gives_labels and m.dataset == content_hash}
+
     own, damage = own_datasets(home), service.knowledge.store.damage()
 
     def damage_of(content_hash: str) -> list[str]:
         return [each.message for each in damage if each.dataset == content_hash]
 
     nameless = [
-        StoredDataset(name=key, family="", content_hash=key, rows=0, measured=[], damage=damage_of(key))
+        StoredDataset(name=key, family="", content_hash=key, rows=0, measured=[], outdated=[], damage=damage_of(key))
         for key in sorted({each.dataset for each in damage} - {record.content_hash for record in own})
     ]
     return nameless + [
@@ -84,7 +93,8 @@ def list_datasets(service: Running) -> list[StoredDataset]:
             family=record.provenance.family,
             content_hash=record.content_hash,
             rows=record.shape.rows,
-            measured=[m.algorithm for m in measurements if m.dataset == record.content_hash],
+            measured=sorted(names(current, record.content_hash)),
+            outdated=sorted(names(ever, record.content_hash) - names(current, record.content_hash)),
             damage=damage_of(record.content_hash),
         )
         for record in own

@@ -2,13 +2,13 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from advisor.service.workers import Workers
+from advisor.service.workers import RequestWorkers
 
 BUCKETS = (0.01, 0.05, 0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
 
 
 class Metrics:
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: RequestWorkers) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self.requests = Counter("advisor_requests", "Requests answered.", ["route", "status"], registry=registry)

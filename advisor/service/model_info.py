@@ -1,6 +1,7 @@
 """What is known about the model that answers, for the API and the page."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,12 +17,12 @@ class Figure(BaseModel):
     value: float | None = None
     low: float | None = None
     high: float | None = None
+    datasets: int | None = Field(default=None, description="The tables that it is about.")
 
 
 class Headline(Figure):
     name: str
-    target: float | str | None = None
-    met: bool | None = None
+    style: Literal[".0%", ".2f"] = Field(default=".2f", description="A Python format for its numbers.")
 
 
 class CalibrationBin(BaseModel):
@@ -40,7 +41,7 @@ class TrackRecord(BaseModel):
     families: int | None = None
     headline: list[Headline] = []
     algorithms: dict[str, dict[str, dict[str, Figure | None] | None]] = Field(
-        default={}, description="By algorithm, then method, then figure."
+        default={}, description="By algorithm, then method, then figure. One that too few tables support is absent."
     )
     calibration: list[CalibrationBin] = []
 

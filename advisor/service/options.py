@@ -1,13 +1,15 @@
 """The options of a request, from its query and its form fields alike."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self, cast, get_args, get_origin
 
 from pydantic import BaseModel, Field, ValidationError, create_model
 
-from advisor.advice.options import DEFAULT_MIN_GAIN, MAX_MIN_GAIN, AdviceOptions
-from advisor.algorithms import ALGORITHMS
+from advisor.advice.options import DEFAULT_MIN_GAIN, MAX_MIN_GAIN, MAX_SEED, MAX_TRIALS, AdviceOptions, with_task_of
+from advisor.advice.settings import parse_settings, refuse_machine_settings
+from advisor.algorithms import ALGORITHM_NAMES, Params
 from advisor.durations import parse_seconds
 from advisor.errors import InputError
 from advisor.features.description import Effort
@@ -17,6 +19,21 @@ from advisor.trials.metrics import METRICS
 
 # The command line's and Python's spellings, where they differ from ours.
 _SPELLINGS = {"algorithms": "algorithm"}
+_WORD = re.compile(r"[\w:.,()\[\]@+-]{1,200}", re.ASCII)
+
+
+def _is_plain(value: object, depth: int = 0) -> bool:
+    if isinstance(value, list):
+        return depth < 2 and all(_is_plain(each, depth + 1) for each in value)
+    return value is None or isinstance(value, int | float) or (isinstance(value, str) and bool(_WORD.fullmatch(value)))
+
+
+def require_plain_values(settings: Params) -> None:
+    """LightGBM joins its parameters into one text, where a value with a space could add one that names a file."""
+    for name, value in settings.items():
+        if not _is_plain(value):
+            message = f"The setting {name} must be a number, one word, true, false, null or a list of those."
+            raise InputError("bad_settings", message)
 
 
 def _option(default: Any, description: str, **schema: Any) -> Any:
@@ -75,23 +92,37 @@ class TableForm(_TableFields):
 
 
 class _AlgorithmsForm(TableForm):
-    algorithm: tuple[str, ...] = _option((), "Default: all.", items={"type": "string", "enum": [*ALGORITHMS, "all"]})
+    algorithm: tuple[str, ...] = _option(
+        (), "Default: all.", items={"type": "string", "enum": [*ALGORITHM_NAMES, "all"]}
+    )
 
 
 class AdviceForm(_AlgorithmsForm):
-    metric: str = _option("auc", "What to score by.", enum=list(METRICS))
+    metric: str = _option("", "What to score by. Default: auc, or rmse in regression.", enum=list(METRICS))
     min_gain: float = _option(DEFAULT_MIN_GAIN, "The smallest gain worth a search.", minimum=0, maximum=MAX_MIN_GAIN)
+    trials: int | None = _option(None, "The length of the search to ask about.", minimum=1, maximum=MAX_TRIALS)
     budget: str = _option("", "The search time you would spend on each algorithm.", examples=["10m"])
-    effort: str = _option("standard", "Quick skips the probes, and is less exact.", enum=list(get_args(Effort)))
+    effort: str = _option("standard", "Quick skips the probes; thorough has larger ones.", enum=list(get_args(Effort)))
+    settings: str = _option("", "Your own settings as the baseline, in JSON.", examples=['{"num_leaves": 63}'])
+    seed: int = _option(0, "For the probes' splits.", minimum=0, maximum=MAX_SEED)
+
+    def table_options(self) -> TableOptions:
+        return with_task_of(self.metric or None, super().table_options())
 
     def advice_options(self) -> AdviceOptions:
-        return AdviceOptions(
-            algorithms=self.algorithm,
-            metric=cast(Any, self.metric),
-            min_gain=self.min_gain,
-            budget_seconds=parse_seconds(self.budget or None),
-            effort=cast(Any, self.effort),
-        )
+        with addressing("http"):
+            settings = parse_settings(self.settings) if self.settings else {}
+            refuse_machine_settings(settings)
+            return AdviceOptions(
+                algorithms=self.algorithm,
+                metric=self.metric or None,
+                min_gain=self.min_gain,
+                trials=self.trials,
+                budget_seconds=parse_seconds(self.budget or None),
+                effort=cast(Any, self.effort),
+                settings=settings,
+                seed=self.seed,
+            )
 
 
 class LearningForm(_AlgorithmsForm):

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from advisor.reports.html import METRIC_NAMES
+from advisor.algorithms import ALGORITHM_NAMES, select_algorithms
 from advisor.service.options import Form, TableForm
+from advisor.trials.metrics import METRICS
 
 # A change in "reading" has the file read again, and that section is shown for a file that was refused too.
 Section = Literal["main", "more", "reading"]
@@ -22,19 +23,43 @@ class Look:
     names_a_column: bool = False  # it then is a role in the table of columns too
     placeholder: str = ""
     choice_labels: dict[Any, str] = field(default_factory=dict)
+    choice_tasks: dict[str, str] = field(default_factory=dict)  # a choice is hidden under any other task
+
+
+def _tasks_of(algorithm: str) -> str:
+    return " ".join(sorted({record.task for record in select_algorithms((algorithm,))}))
 
 
 # In the page's order. Any other option follows, under its own name.
 LOOKS = {
     "target": Look("Target", "main", names_a_column=True),
-    "metric": Look("Metric", "main", choice_labels=METRIC_NAMES),
+    "task": Look("Task", "main"),
+    "metric": Look(
+        "Metric",
+        "main",
+        choice_labels={name: metric.title for name, metric in METRICS.items()},
+        choice_tasks={name: metric.task for name, metric in METRICS.items()},
+    ),
     "budget": Look("Search budget for each algorithm", "main", placeholder="No limit, or 10 minutes, 2h"),
-    "algorithm": Look("Algorithms", "main"),
+    "algorithm": Look("Algorithms", "main", choice_tasks={name: _tasks_of(name) for name in ALGORITHM_NAMES}),
+    "trials": Look("Trials in the search", "more", placeholder="Automatic"),
+    "settings": Look("Your own settings, for one algorithm", "more", placeholder='{"max_depth": 4}'),
     "min_gain": Look("Smallest gain worth a search", "more"),
     "group": Look("Keep rows together by", "more", names_a_column=True),
     "time": Look("Order rows in time by", "more", names_a_column=True),
     "weight": Look("Weigh rows by", "more", names_a_column=True),
-    "effort": Look("Effort", "more", choice_labels={"quick": "Quick, and less exact"}),
+    "effort": Look(
+        "Effort", "more", choice_labels={"quick": "Quick, and less exact", "thorough": "Thorough, and slower"}
+    ),
+    "seed": Look("Random seed", "more"),
+    "sheet": Look("Sheet", "reading", placeholder="Its name or number"),
+    "encoding": Look("Encoding", "reading", placeholder="Automatic, or such as cp1251"),
+    "decimal": Look("Decimal mark", "reading", choice_labels={".": "Point: 1.5", ",": "Comma: 1,5"}),
+    "date_order": Look(
+        "Date order",
+        "reading",
+        choice_labels={"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
+    ),
 }
 
 

@@ -12,14 +12,14 @@ from advisor.service.learner import Learner
 from advisor.service.metrics import Metrics
 from advisor.service.scratch import sweep_scratch_folders
 from advisor.service.settings import Settings
-from advisor.service.workers import Workers
+from advisor.service.workers import RequestWorkers
 
 
 class Service:
     def __init__(self, settings: Settings, knowledge: KnowledgeBase) -> None:
         self.settings = settings
         self.knowledge = knowledge
-        self.workers = Workers(settings, knowledge.home)
+        self.workers = RequestWorkers(settings, knowledge.home)
         self.advice_jobs = AdviceJobs(settings)
         self.learner = Learner(settings, knowledge)
         self.metrics = Metrics(self.workers)

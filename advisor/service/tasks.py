@@ -1,63 +1,47 @@
 """What runs in a worker process."""
 
 import contextlib
-import multiprocessing
 import os
 import tempfile
-import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from advisor.advice.advise import advise_dataset
+from advisor.advice.advise import Question, advise_dataset
 from advisor.advice.options import AdviceOptions
-from advisor.advice.registry import active_model
-from advisor.advice.result import Advice
-from advisor.algorithms import ALGORITHMS
 from advisor.collection.accept import Accepted, accept
 from advisor.errors import AdvisorError, InputError
 from advisor.features.describe import OnProgress
 from advisor.knowledge.base import KnowledgeBase
-from advisor.service.options import LearningForm
+from advisor.reports.origin import Origin
+from advisor.service.jobs import Answer
+from advisor.service.options import LearningForm, require_plain_values
 from advisor.service.problems import unexpected
 from advisor.tables import TableOptions, load_dataset
 from advisor.text import addressing
-from advisor.trials.fitting import warm_up
-
-T = TypeVar("T")
 
 
 class TaskCrashed(Exception):
     """Carries the error to show and the entry for the service's log."""
 
 
-def _leave_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
 def settle_in(niceness: int) -> None:
-    """Give way to the event loop, and don't outlive a service that is killed."""
+    """Give way to the event loop."""
     if hasattr(os, "nice"):
         os.nice(niceness)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 
 def warm(home: Path | None) -> None:
-    """Pay for the imports and the model now. A fault is left for a request to report."""
-    for name in ALGORITHMS:
-        with contextlib.suppress(Exception):
-            warm_up(name)
+    """Pay for the imports, the model and a worker for the fits now. A fault is left for a request to report."""
     rows = np.random.default_rng(0).normal(size=(40, 3))
     with contextlib.suppress(Exception):
         dataset = load_dataset(rows, TableOptions(), np.arange(40) % 2)
-        advise_dataset(dataset, AdviceOptions(effort="quick"), model=active_model(home), threads=1)
+        advise_dataset(dataset, AdviceOptions(algorithms=("lightgbm", "xgboost")), home=home, n_jobs=1)
 
 
-def guarded(function: Callable[..., T], scratch: Path | None, *args: Any) -> T:
+def guarded[T](function: Callable[..., T], scratch: Path | None, *args: Any) -> T:
     """Temporary files go to `scratch`, which the service removes even if this process is killed."""
     tempfile.tempdir = str(scratch) if scratch else None
     try:
@@ -76,14 +60,17 @@ def guarded(function: Callable[..., T], scratch: Path | None, *args: Any) -> T:
 
 def advise_on_file(
     path: Path,
+    file_name: str,
     table_options: TableOptions,
     options: AdviceOptions,
     home: Path | None,
     on_progress: OnProgress | None,
-    threads: int,
-) -> Advice:
+    n_jobs: int,
+) -> Answer:
     dataset = load_dataset(path, table_options)
-    return advise_dataset(dataset, options, model=active_model(home), threads=threads, on_progress=on_progress)
+    require_plain_values(Question.of(dataset, options).baseline)
+    advice = advise_dataset(dataset, options, home=home, n_jobs=n_jobs, on_progress=on_progress)
+    return Answer(advice, Origin.of(file_name, dataset, table_options))
 
 
 def accept_file(path: Path, name: str, form: LearningForm, knowledge: KnowledgeBase) -> Accepted:

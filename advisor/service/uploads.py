@@ -40,7 +40,7 @@ async def _next_chunk(stream: AsyncIterator[bytes], idle_seconds: float) -> byte
         raise InputError("upload_too_slow", message) from None
 
 
-async def _chunks(request: Request, settings: Settings) -> AsyncGenerator[bytes, None]:
+async def _chunks(request: Request, settings: Settings) -> AsyncGenerator[bytes]:
     max_mb = settings.max_upload_mb
     message = f"The upload is over this service's limit of {max_mb:g} MB. Gzip it, or send a random sample of its rows."
     declared, size = request.headers.get("content-length", ""), 0
@@ -54,7 +54,7 @@ async def _chunks(request: Request, settings: Settings) -> AsyncGenerator[bytes,
             yield chunk
 
 
-async def _save_multipart(request: Request, chunks: AsyncGenerator[bytes, None], path: Path) -> Upload:
+async def _save_multipart(request: Request, chunks: AsyncGenerator[bytes], path: Path) -> Upload:
     try:
         form = await MultiPartParser(request.headers, chunks, max_files=1, max_fields=MAX_FIELDS).parse()
     except MultiPartException as error:
@@ -66,7 +66,8 @@ async def _save_multipart(request: Request, chunks: AsyncGenerator[bytes, None],
         with path.open("wb") as out:
             await asyncio.to_thread(shutil.copyfileobj, file.file, out)
         fields = [(name, value) for name, value in form.multi_items() if isinstance(value, str)]
-        return Upload(path, file.filename or "", [*request.query_params.multi_items(), *fields])
+        name = (file.filename or "").replace("%22", '"')  # as the HTML standard has browsers send a quote
+        return Upload(path, name, [*request.query_params.multi_items(), *fields])
     finally:
         await form.close()
 

@@ -11,7 +11,6 @@ LEAK_SAMPLE_ROWS = 1_000
 LEAK_COLUMNS_AT_ONCE = 1_000
 LEAK_DISORDER = {"classification": 0.1, "regression": 0.005}
 MIN_SAME_LEVEL = 0.8
-MANY_REPEATS = 0.1
 RARE_SHARE_OF_EVEN = 0.2  # of the share that a class would have if all were equal: 10% where there are two
 
 
@@ -57,21 +56,10 @@ def leak_notices(dataset: Dataset, sources: list[str]) -> list[Notice]:
 
 
 def repeated_rows_notices(dataset: Dataset) -> list[Notice]:
-    fingerprints = (
-        (dataset.labels + 0.0).view(np.uint64) if dataset.task == "regression" else dataset.labels.astype(np.uint64)
-    )
-    for count, feature in enumerate(dataset.values.T, 1):
-        fingerprints ^= (feature + 0.0).view(np.uint64)
-        fingerprints ^= fingerprints >> np.uint64(32)
-        fingerprints *= np.uint64(0x9E3779B97F4A7C15)
-        if count == 4 and _share_repeated(fingerprints) < MANY_REPEATS:  # more columns can only lower it
-            return []
-    if (share := _share_repeated(fingerprints)) < MANY_REPEATS:
+    if dataset.copies is None:
         return []
-    message = (
-        f"{share:.0%} of the rows repeat an earlier row. Copies on both sides of a split flatter the scores: "
-        "remove them, unless they are separate cases that happen to be alike."
-    )
+    share = 1 - (dataset.copies.max() + 1) / dataset.n_rows
+    message = f"{share:.0%} of the rows are copies of an earlier row. Copies were kept on one side of every split."
     return [Notice("repeated_rows", message)]
 
 
@@ -98,7 +86,3 @@ def _balanced_sample(dataset: Dataset) -> np.ndarray:
     size = max(LEAK_SAMPLE_ROWS // n_strata, 20)
     members = (np.flatnonzero(strata == code) for code in range(n_strata))
     return rng.permutation(np.concatenate([rng.choice(rows, min(len(rows), size), False) for rows in members]))
-
-
-def _share_repeated(fingerprints: np.ndarray) -> float:
-    return np.count_nonzero(np.diff(np.sort(fingerprints)) == 0) / len(fingerprints)

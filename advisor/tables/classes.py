@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from numbers import Real
 
 import numpy as np
 import pyarrow as pa
@@ -42,6 +43,9 @@ def find_classes(name: str, column: Column, dated: np.ndarray | None, stated: bo
     dropped[f"in classes of under {MIN_CLASS_ROWS} rows ({listed(rare)})"] = int(counts.sum() - counts[kept].sum())
     _check_classes(name, [levels.names[code] for code in kept], rare)
     check_rows(name, int(counts[kept].sum()), len(codes))
+    values = _original_values(cells, levels, kept)
+    if len(kept) == 2 and all(isinstance(value, Real) for value in values) and values[0] > values[1]:  # type: ignore[operator]
+        kept, values = kept[::-1], values[::-1]  # 5 before 10, as libraries number them: scale_pos_weight depends on it
     label_of_code = np.full(len(counts) + 1, -1)  # the last entry serves the code -1
     label_of_code[kept] = np.arange(len(kept))
     labels = label_of_code[codes]
@@ -52,7 +56,7 @@ def find_classes(name: str, column: Column, dated: np.ndarray | None, stated: bo
         usable=usable,
         values=labels[usable],
         class_names=names,
-        class_values=_original_values(cells, levels, kept),
+        class_values=values,
         notices=(*dropped_notices(name, dropped), *_class_notices(name, names, levels)),
     )
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from advisor.tables.encoder import Encoder
 from advisor.tables.encoding import Role
 
 MIN_CLASS_ROWS = 5
-_PER_ROW = ("values", "labels", "groups", "times", "weights", "source_rows")
+_PER_ROW = ("values", "labels", "groups", "times", "weights", "copies", "source_rows", "given")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -29,7 +30,10 @@ class Dataset:
     groups: np.ndarray | None = None  # one integer per row, where rows must stay together
     times: np.ndarray | None = None  # one number per row, where later rows are to be predicted from earlier
     weights: np.ndarray | None = None  # one per row: finite, not negative, and not all zero
+    copies: np.ndarray | None = None  # one integer per row that its copies share, where there are many
     source_rows: np.ndarray | None = None  # each row's position in the user's table
+    given: Any = None  # the rows as the user's own estimator takes them: a frame, an array or a sparse matrix
+    cv: tuple[tuple[np.ndarray, np.ndarray], ...] = ()  # the user's own splits, as positions in their table
     notices: tuple[Notice, ...] = ()
     class_values: tuple[object, ...] = ()  # each class as the user's table has it, for giving predictions back
     ignored: dict[str, str] = field(default_factory=dict)  # why a column is ignored, unless the user said so
@@ -61,9 +65,13 @@ class Dataset:
                 digest.update(tag + _float_bytes(per_row))
         return digest.hexdigest()[:20]
 
-    def take(self, rows: np.ndarray) -> "Dataset":
+    def take(self, rows: np.ndarray) -> Dataset:
         per_row = {name: getattr(self, name) for name in _PER_ROW}
-        return replace(self, **{name: array[rows] for name, array in per_row.items() if array is not None})
+        return replace(self, **{name: take_rows(array, rows) for name, array in per_row.items() if array is not None})
+
+
+def take_rows(matrix: Any, rows: np.ndarray | slice) -> Any:
+    return matrix.iloc[rows] if hasattr(matrix, "iloc") else matrix[rows]
 
 
 def _float_bytes(numbers: np.ndarray) -> bytes:

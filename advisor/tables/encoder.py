@@ -53,7 +53,7 @@ class Encoder:
         columns = [by_name[finder.find(name, "needed by the model")] for name in self.encodings]
         return replace(table, names=list(self.encodings), columns=columns)
 
-    def with_levels_of(self, table: RawTable) -> "Encoder":
+    def with_levels_of(self, table: RawTable) -> Encoder:
         """`table` comes from `read`."""
         learned = {
             name: CategoryEncoding(find_levels(as_categories(column)))

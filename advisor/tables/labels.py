@@ -7,7 +7,7 @@ import numpy as np
 from advisor.errors import InputError
 from advisor.files.limits import MIN_ROWS
 from advisor.files.notices import Notice
-from advisor.tables.dataset import TaskName
+from advisor.table_options import TaskName
 from advisor.text import counted, quoted
 
 

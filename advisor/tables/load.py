@@ -16,6 +16,7 @@ from advisor.table_options import TableOptions
 from advisor.tables.checks import leak_notices, repeated_rows_notices
 from advisor.tables.choices import resolve_options
 from advisor.tables.conventions import find_conventions
+from advisor.tables.copies import find_copies
 from advisor.tables.dataset import Dataset
 from advisor.tables.encoder import Encoder
 from advisor.tables.encoding import as_numbers
@@ -87,6 +88,7 @@ def make_dataset(raw: RawTable, options: TableOptions) -> Dataset:
     group_notices: list[Notice] = []
     if groups is None:
         dataset, group_notices = _with_found_group(dataset, readings, {*choices.stated, choices.time})
+    dataset = replace(dataset, copies=find_copies(dataset.values))
     notices = [
         *choices.notices,
         *leak_notices(dataset, _feature_sources(readings)),

@@ -6,10 +6,10 @@ import numpy as np
 
 from advisor.files.notices import Notice
 from advisor.files.table import Column
+from advisor.table_options import TaskName
 from advisor.tables.amounts import find_amounts
 from advisor.tables.classes import find_classes
 from advisor.tables.conventions import Conventions
-from advisor.tables.dataset import TaskName
 from advisor.tables.encoding import Role
 from advisor.tables.labels import Labels
 from advisor.tables.roles import read_numbers

@@ -1,1 +1,1 @@
-"""The measuring protocol: splits, metrics, fits under a deadline, and replayed searches."""
+"""The core that measuring, probing and tuning share: Task, Metric, Candidate, Splits and Evaluator."""

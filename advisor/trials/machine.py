@@ -1,11 +1,10 @@
 """What a measurement records about the machine and the libraries that made it."""
 
 import platform
-import sys
 import time
+from importlib import import_module
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
 
 from advisor.algorithms import Algorithm
 
@@ -14,6 +13,8 @@ REFERENCE_SPEED_INDEX = 6.0  # of the machine that the cost models were fitted o
 
 def speed_index() -> float:
     """CPU milliseconds of a fixed mix of compiled, linear-algebra and interpreted work. Higher is slower."""
+    from sklearn.tree import DecisionTreeClassifier
+
     values = np.random.RandomState(0).normal(size=(600, 10))
     timings = []
     for _ in range(3):
@@ -27,5 +28,5 @@ def speed_index() -> float:
 
 def library_versions(algorithm: Algorithm) -> dict[str, str]:
     libraries = sorted({"numpy", "scipy", "sklearn", algorithm.module.partition(".")[0]})
-    versions = {name: getattr(sys.modules[name], "__version__", "unknown") for name in libraries}
+    versions = {name: getattr(import_module(name), "__version__", "unknown") for name in libraries}
     return {"python": platform.python_version()} | versions

@@ -1,138 +1,160 @@
-"""Runs the measuring protocol for one algorithm on one dataset."""
+"""The measuring policies: the protocol's fixed settings, and a real study by Optuna's TPE."""
 
 import math
 import time
-from dataclasses import dataclass, field
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from advisor.algorithms import Algorithm, Params, Shape
-from advisor.tables import Dataset
-from advisor.trials.fitting import PreparedSplit, describe_failure, prepare_split, run_fit, warm_up
+from advisor.algorithms.space import params_at
+from advisor.trials.candidate import Candidate, fingerprint
+from advisor.trials.evaluator import Deadline, Evaluator
 from advisor.trials.machine import library_versions, speed_index
-from advisor.trials.measurement import Measurement
-from advisor.trials.metrics import STORED_METRICS
-from advisor.trials.sandbox import Sandbox, WorkerLost, cpu_deadline
-from advisor.trials.splits import Split, count_fits, folds_to_run, protocol_splits
+from advisor.trials.measurement import Measurement, Sampler
+from advisor.trials.protocol import protocol_settings, protocol_splits, trial_cost
+from advisor.trials.splits import splitting_of
+from advisor.trials.tasks import task_of
+from advisor.trials.trial import FitOptions, Request, Trial
 
 MIN_DEADLINE_SECONDS = 120
 DEADLINE_IN_MEAN_FITS = 30
-WALL_PER_CPU_SECOND = 10  # a backstop for a fit that hangs without using the CPU
-SET_UP_WALL_SECONDS = 1800
-
-# In the worker: the splits of the dataset being measured, encoded once for all its trials.
-_prepared: list[PreparedSplit] = []
+STUDY_TRIALS = 100
 
 
 class OutOfTime(Exception):
-    """The run's time limit came before the measurement was complete. Nothing of it is kept."""
+    """A time limit came before the work was complete."""
 
 
-@dataclass
-class _Trial:
-    seconds: np.ndarray  # fits x (fit, predict)
-    failure: str = ""
-    scores: list[np.ndarray] = field(default_factory=list)
-    predictions: list[np.ndarray] = field(default_factory=list)
+def estimate_seconds(algorithm: Algorithm, shape: Shape, sampler: Sampler = "fixed", trials_done: int = 0) -> float:
+    """Rough CPU seconds of what is left of a measurement."""
+    trials = len(protocol_settings(algorithm, shape)) if sampler == "fixed" else STUDY_TRIALS + 1
+    return max(0, trials - trials_done) * trial_cost(algorithm, shape)
 
 
-def estimate_seconds(algorithm: Algorithm, shape: Shape) -> float:
-    """Rough CPU seconds of a whole measurement."""
-    fits = (algorithm.n_settings + 1) * count_fits(shape.rows, min(shape.class_counts))
-    return fits * algorithm.cost.fit_seconds(shape)
+def guiding_blocks(n_blocks: int) -> np.ndarray:
+    """Flags the blocks that a study sees. It is scored on the others."""
+    return np.arange(n_blocks) % 2 == 1
 
 
-def _load(dataset: Dataset, splits: list[Split], algorithm: Algorithm) -> dict[str, str]:
-    _prepared.clear()
-    warm_up(algorithm.name)
-    _prepared.extend(prepare_split(dataset, split) for split in splits)
-    return library_versions(algorithm)
+class _Run:
+    """The trials of one measurement, as they are made."""
+
+    def __init__(self, evaluator: Evaluator, algorithm: Algorithm, repeat: int, deadline: Deadline, keep: bool) -> None:
+        self.evaluator, self.algorithm, self.shape = evaluator, algorithm, Shape.of(evaluator.dataset)
+        self.outer, self.inner = protocol_splits(evaluator.dataset, self.shape, repeat)
+        self.candidate = Candidate.of(algorithm, self.shape)
+        self.settings: list[Params] = []
+        self.trials: list[list[Trial]] = []  # each ends at its first failure
+        allowance = max(MIN_DEADLINE_SECONDS, DEADLINE_IN_MEAN_FITS * algorithm.cost.fit_seconds(self.shape))
+        self._deadline = replace(deadline, cpu_seconds=deadline.cpu_seconds or allowance)
+        self._options = FitOptions(keep_predictions=keep)
+
+    def add(self, setting: Params) -> list[Trial]:
+        fits: list[Trial] = []
+        for split in (*self.outer, *self.inner):
+            fits.append(self.evaluator.evaluate(Request(self.candidate, setting, split, self._options), self._deadline))
+            if fits[-1].failure:
+                if time.monotonic() >= self._deadline.until:
+                    raise OutOfTime
+                break
+        self.settings.append(setting)
+        self.trials.append(fits)
+        return fits
+
+    def scores(self, fits: list[Trial], metric: str) -> np.ndarray:
+        if fits[-1].failure:
+            return np.full(sum(len(split.blocks) for split in (*self.outer, *self.inner)), np.nan)
+        return np.concatenate([fit.scores[metric] for fit in fits])
+
+    def arrays(self) -> dict[str, Any]:
+        def of_fits(name: str) -> np.ndarray:
+            count = len(self.outer) + len(self.inner)
+            rows = [[getattr(fit, name) for fit in fits] + [0] * (count - len(fits)) for fits in self.trials]
+            return np.array(rows, dtype=np.float32)
+
+        metrics = [metric.name for metric in task_of(self.evaluator.dataset).metrics]
+        return {
+            "failures": tuple(fits[-1].failure for fits in self.trials),
+            "scores": {m: np.array([self.scores(fits, m) for fits in self.trials], dtype=np.float32) for m in metrics},
+            "fit_seconds": of_fits("fit_seconds"),
+            "predict_seconds": of_fits("predict_seconds"),
+            **({"trees": of_fits("trees")} if self.algorithm.boosting else {}),
+        }
 
 
-def _prepare_seconds(folds: int) -> float:
-    return float(np.median([split.seconds for split in _prepared[:folds]]))
+def _study(run: _Run) -> None:
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    metric, space = task_of(run.evaluator.dataset).metrics[0], run.candidate.space
+    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
+    for _ in range(STUDY_TRIALS):
+        asked = study.ask()
+        fits = run.add(params_at(space, [asked.suggest_float(name, 0, 1) for name in space]))
+        scores = run.scores(fits, metric.name)[: sum(len(split.blocks) for split in run.outer)]
+        study.tell(asked, float(metric.merit(scores[guiding_blocks(len(scores))].mean(), 1.0)))
 
 
-def _run_trial(algorithm: Algorithm, params: Params, deadline_seconds: float, keep_predictions: bool) -> _Trial:
-    trial = _Trial(np.zeros((len(_prepared), 2)))
-    for index, split in enumerate(_prepared):
-        started = time.thread_time()
-        try:
-            with cpu_deadline(deadline_seconds):
-                fit = run_fit(algorithm, params, split)
-        except Exception as error:
-            trial.seconds[index, 0] = time.thread_time() - started
-            return _Trial(trial.seconds, describe_failure(error))
-        trial.seconds[index] = fit.fit_seconds, fit.predict_seconds
-        trial.scores.append(fit.scores)
-        if keep_predictions:
-            trial.predictions.append(fit.predictions)
-    return trial
+def _lengthened(earlier: Measurement, later: Measurement) -> Measurement:
+    """On the clock of the later machine."""
+    pace = later.speed_index / earlier.speed_index
+    return replace(
+        later,
+        failures=earlier.failures + later.failures,
+        scores={name: np.vstack([earlier.scores[name], scores]) for name, scores in later.scores.items()},
+        fit_seconds=np.vstack([pace * earlier.fit_seconds, later.fit_seconds]),
+        predict_seconds=np.vstack([pace * earlier.predict_seconds, later.predict_seconds]),
+        trees=np.vstack([earlier.trees, later.trees]) if later.trees.size else later.trees,
+    )
 
 
 def measure(
-    dataset: Dataset,
+    evaluator: Evaluator,
     algorithm: Algorithm,
-    sandbox: Sandbox,
     *,
     repeat: int = 0,
+    sampler: Sampler = "fixed",
+    earlier: Measurement | None = None,
     deadline_seconds: float | None = None,
     time_limit_seconds: float = math.inf,
     keep_predictions: bool = False,
 ) -> tuple[Measurement, dict[str, np.ndarray]]:
-    """The measurement and, if asked for, each trial's held-out predictions in the order of the splits' blocks."""
-    stop_at = time.monotonic() + time_limit_seconds
-    shape, content_hash = Shape.of(dataset), dataset.content_hash()
-    splits, folds = protocol_splits(dataset.labels, repeat), folds_to_run(shape.rows, min(shape.class_counts))
-    deadline = deadline_seconds or max(MIN_DEADLINE_SECONDS, DEADLINE_IN_MEAN_FITS * algorithm.cost.fit_seconds(shape))
-    wall_seconds = deadline * max(WALL_PER_CPU_SECOND, 2 * len(splits))
+    """The measurement and, if asked for, each trial's held-out predictions in the order of the splits' blocks.
 
-    def failed(cause: str) -> tuple[Measurement, dict[str, np.ndarray]]:
-        record = Measurement(
-            dataset=content_hash, algorithm=algorithm.name, repeat=repeat, status="failed", cause=cause
-        )
-        return record, {}
-
-    trials: list[_Trial] = []
-    versions = None
-    for params in algorithm.trial_params(shape):
-        if versions is None:
-            try:
-                versions = sandbox.call(_load, dataset, splits, algorithm, wall_seconds=SET_UP_WALL_SECONDS)
-            except (WorkerLost, MemoryError, ValueError) as error:
-                return failed(f"preparing the table: {describe_failure(error)}")
-            recorded_versions = versions
-            prepare_seconds = sandbox.call(_prepare_seconds, folds, wall_seconds=SET_UP_WALL_SECONDS)
-            speed = sandbox.call(speed_index, wall_seconds=SET_UP_WALL_SECONDS)
-        started = time.monotonic()
-        allowed = min(wall_seconds, stop_at - started)
-        if allowed <= 0:
-            raise OutOfTime
-        try:
-            trial = sandbox.call(_run_trial, algorithm, params, deadline, keep_predictions, wall_seconds=allowed)
-        except WorkerLost as lost:
-            if time.monotonic() >= stop_at:
-                raise OutOfTime from None
-            trial, versions = _Trial(np.zeros((len(splits), 2)), lost.cause), None
-            trial.seconds[0, 0] = min(deadline, time.monotonic() - started)
-        if trial.failure and not trials:
-            return failed(f"the default: {trial.failure}")
-        trials.append(trial)
-
-    no_scores = np.full((sum(len(split.blocks) for split in splits), len(STORED_METRICS)), np.nan)
-    seconds = np.array([trial.seconds for trial in trials], dtype=np.float32)
-    measurement = Measurement(
-        dataset=content_hash,
-        algorithm=algorithm.name,
+    The trials of an `earlier` measurement with the same fingerprint are not run again.
+    """
+    deadline = Deadline(deadline_seconds, time.monotonic() + time_limit_seconds)
+    run, dataset = _Run(evaluator, algorithm, repeat, deadline, keep_predictions), evaluator.dataset
+    record = Measurement(
+        dataset=dataset.content_hash(),
+        algorithm=algorithm.key,
+        fingerprint=fingerprint(algorithm, run.shape, splitting_of(dataset)),
         repeat=repeat,
+        sampler=sampler,
         status="ok",
-        folds=folds,
-        failures=tuple(trial.failure for trial in trials),
-        scores=np.array([no_scores if t.failure else np.vstack(t.scores) for t in trials], dtype=np.float32),
-        fit_seconds=seconds[..., 0],
-        predict_seconds=seconds[..., 1],
-        prepare_seconds=prepare_seconds,
-        speed_index=(speed + sandbox.call(speed_index, wall_seconds=SET_UP_WALL_SECONDS)) / 2,
-        versions=recorded_versions,
     )
-    return measurement, {f"trial_{i}": np.vstack(t.predictions) for i, t in enumerate(trials) if t.predictions}
+    done, speed = earlier.n_trials if earlier else 0, evaluator.call(speed_index).result()
+    if not earlier and (failure := run.add({})[-1].failure):
+        return replace(record, status="failed", cause=f"the default: {failure}"), {}
+    if sampler == "tpe":
+        _study(run)
+    else:
+        for setting in protocol_settings(algorithm, run.shape)[max(1, done) :]:
+            run.add(setting)
+    record = replace(
+        record,
+        folds=len(run.outer),
+        settings=tuple(run.settings) if sampler == "tpe" else (),
+        prepare_seconds=float(np.median([fit.prepare_seconds for fit in run.trials[0][: len(run.outer)]])),
+        speed_index=(speed + evaluator.call(speed_index).result()) / 2,
+        versions=evaluator.call(library_versions, algorithm).result(),
+        **run.arrays(),
+    )
+    predictions = {
+        f"trial_{number}": np.concatenate([fit.predictions.output for fit in fits if fit.predictions])
+        for number, fits in enumerate(run.trials, start=done)
+        if fits[-1].predictions
+    }
+    return _lengthened(earlier, record) if earlier else record, predictions

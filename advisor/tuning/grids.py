@@ -1,8 +1,7 @@
 """The largest even grid over a space that a number of trials pays for."""
 
 import math
-
-from sklearn.model_selection import ParameterGrid
+from itertools import product
 
 from advisor.algorithms.space import Choice, Integer, Space
 from advisor.tuning.objective import Point
@@ -25,4 +24,4 @@ def grid_points(space: Space, max_points: int) -> list[Point]:
         name: [0.0] if count == 1 and isinstance(space[name], Choice) else [(i + 0.5) / count for i in range(count)]
         for name, count in counts.items()
     }
-    return [tuple(cell[name] for name in space) for cell in ParameterGrid(levels)]
+    return list(product(*levels.values()))

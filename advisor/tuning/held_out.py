@@ -1,69 +1,56 @@
-"""The default against the chosen setting, on rows that took no part in the choice."""
-
-from typing import NamedTuple
+"""The baseline against the chosen setting, on rows that took no part in the choice."""
 
 import numpy as np
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
-from advisor.algorithms import Algorithm, Params
-from advisor.trials.fitting import run_fit
-from advisor.trials.metrics import METRICS, Metric, predicted_classes, score_predictions
+from advisor.algorithms import Params
+from advisor.errors import InputError
+from advisor.trials.candidate import Candidate
+from advisor.trials.evaluator import NO_DEADLINE, Deadline, Evaluator
+from advisor.trials.metrics import Metric, Predictions
+from advisor.trials.splits import into_blocks
+from advisor.trials.trial import FitOptions, Request
 from advisor.tuning.result import HeldOut, Measured
-from advisor.tuning.rows import SEED, Rows, prepare
-from advisor.tuning.worker import Table
+from advisor.tuning.splits import TuningSplits
 
 BLOCKS = 30
 
 
-class _Scores(NamedTuple):
-    value: float
-    without_each_block: np.ndarray
-    predicts_one_class: bool
-
-
-def _blocks(rows: Rows) -> np.ndarray:
-    """A block for each held-out row. Rows of one group, or close in time, are not independent and share one."""
-    dataset, held_out = rows.dataset, rows.held_out
-    if dataset.groups is not None:
-        return np.unique(dataset.groups[held_out], return_inverse=True)[1] % BLOCKS
-    if dataset.times is not None:
-        return np.argsort(np.argsort(dataset.times[held_out], kind="stable")) * BLOCKS // len(held_out)
-    return np.random.RandomState(SEED).permutation(len(held_out)) % BLOCKS
-
-
-def jackknife(value: float, without_each_block: np.ndarray, lowest: float) -> Measured:
-    """The 95% interval of a figure that lies between `lowest` and 1."""
-    others = without_each_block[np.isfinite(without_each_block)]
+def jackknife(figures: np.ndarray, lowest: float, highest: float) -> Measured:
+    """The 95% interval of a figure. It comes first, followed by what it is without each block of rows."""
+    value, others = figures[0], figures[1:][np.isfinite(figures[1:])]
     if len(others) < 2:
-        return Measured(value=value, low=lowest, high=1)
-    margin = student.ppf(0.975, len(others) - 1) * np.sqrt((len(others) - 1) * others.var())
-    return Measured(value=value, low=max(lowest, value - margin), high=min(1, value + margin))
+        return Measured(value=value, low=lowest, high=highest)
+    margin = stdtrit(len(others) - 1, 0.975) * np.sqrt((len(others) - 1) * others.var())
+    return Measured(value=value, low=max(lowest, value - margin), high=min(highest, value + margin))
 
 
-def score_held_out(table: Table, algorithm: Algorithm, params: Params, metric: Metric) -> HeldOut:
-    split, block = prepare(table.rows.dataset, table.rows.final), _blocks(table.rows)
-    column = METRICS.index(metric)
-
-    def scores(setting: Params) -> _Scores:
-        fit = run_fit(algorithm, setting, split)
-        without_each_block = [
-            score_predictions(
-                split.test_labels[kept],
-                fit.predictions[kept],
-                probabilities=algorithm.has_probabilities,
-                rarer=split.rarer,
-            )[column]
-            for kept in (block != index for index in np.unique(block))
-            if kept.any()
-        ]
-        predicted = predicted_classes(fit.predictions, probabilities=algorithm.has_probabilities)
-        return _Scores(float(fit.scores[0, column]), np.array(without_each_block), len(np.unique(predicted)) == 1)
-
-    default = scores({})
-    tuned = scores(params) if params else default
+def compare(default: Predictions, tuned: Predictions, splits: TuningSplits, metric: Metric) -> HeldOut:
+    held_out = splits.held_out
+    blocks = into_blocks(splits.dataset, held_out, BLOCKS, np.random.RandomState(splits.seed))
+    parts = [np.ones(len(held_out), dtype=bool), *(~np.isin(held_out, b) for b in blocks if len(b) < len(held_out))]
+    with np.errstate(all="ignore"):  # a part may have no weight
+        before, after = (np.array([metric.function(own.take(part)) for part in parts]) for own in (default, tuned))
+        gains = metric.gain(after, before)
+    span = metric.highest - metric.lowest
     return HeldOut(
-        default=jackknife(default.value, default.without_each_block, lowest=0),
-        tuned=jackknife(tuned.value, tuned.without_each_block, lowest=0),
-        gain=jackknife(tuned.value - default.value, tuned.without_each_block - default.without_each_block, lowest=-1),
-        predicts_one_class=tuned.predicts_one_class,
+        default=jackknife(before, metric.lowest, metric.highest),
+        tuned=jackknife(after, metric.lowest, metric.highest),
+        gain=jackknife(gains, -span, 1 if metric.is_error else span),
+        predicts_one_class=tuned.output.ndim == 2 and len(np.unique(tuned.classes)) == 1,
     )
+
+
+def score_held_out(
+    evaluator: Evaluator,
+    splits: TuningSplits,
+    candidate: Candidate,
+    setting: Params,
+    metric: Metric,
+    deadline: Deadline = NO_DEADLINE,
+) -> HeldOut:
+    requests = [Request(candidate, own, splits.final, FitOptions(keep_predictions=True)) for own in ({}, setting)]
+    default, tuned = (future.result() for future in [evaluator.submit(request, deadline) for request in requests])
+    if default.predictions is None or tuned.predictions is None:
+        raise InputError("not_scored", f"A fit on the searched rows failed: {default.failure or tuned.failure}.")
+    return compare(default.predictions, tuned.predictions, splits, metric)

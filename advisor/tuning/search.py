@@ -2,29 +2,35 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache
+from typing import Any
 
 import numpy as np
 
+from advisor.advice.advise import Question
 from advisor.algorithms import Algorithm, Params
-from advisor.algorithms.space import Choice, fixed_points, params_at
-from advisor.trials.fitting import describe_failure
+from advisor.algorithms.space import Choice, params_at
+from advisor.trials.candidate import Candidate
+from advisor.trials.evaluator import Deadline, Evaluator
 from advisor.trials.replay import TIE
-from advisor.trials.sandbox import WorkerLost
-from advisor.tuning.experience import Experience
-from advisor.tuning.objective import OutOfTime, Point, Pruner
+from advisor.trials.trial import Request
+from advisor.trials.worker import TIMEOUT, WorkerLost
+from advisor.tuning.lookahead import Lookahead
+from advisor.tuning.neighbours import Neighbours, measured_points
+from advisor.tuning.objective import BudgetSpent, Point
 from advisor.tuning.options import TuningOptions
 from advisor.tuning.result import Origin, Stop, TrialStatus
-from advisor.tuning.rules import gain_left, is_hopeless, lead_over, next_warm_start
-from advisor.tuning.worker import Worker, score_fold
+from advisor.tuning.rules import gain_left, is_beyond_noise, is_hopeless, lead_over, next_warm_start
+from advisor.tuning.splits import TuningSplits
 
 MIN_FULL_TRIALS = 6  # folds are given up until the time pays for this many trials like the default
 HUNG_IN_DEFAULT_FITS = 30
 HUNG_IN_BUDGETS = 0.1
 MAX_REPEATS = 30  # after this many settings in a row that were tried before, the space has no more
-FAILURE_PENALTY = 0.1
+FAILED_GAIN = -0.1
+LOWEST_GAIN = -10.0
 TIMING_MARGIN = 1.3
 
 
@@ -32,38 +38,56 @@ TIMING_MARGIN = 1.3
 class Attempt:
     """A trial as it runs."""
 
-    params: Params
+    setting: Params  # empty for the baseline
     origin: Origin
     row_share: float = 1.0
     status: TrialStatus = "out_of_time"
     cause: str = ""
-    scores: list[float] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)  # by fold, in the metric's units
+    block_scores: list[float] = field(default_factory=list)
+    trees: list[int] = field(default_factory=list)  # by fold, where it stopped early
     fit_seconds: float = 0.0  # of its slowest fold
     started: float = field(default_factory=lambda: time.monotonic())
     ended: float = 0.0
-    estimate: float = 0.0  # of its score on all folds
+    gain: float = 0.0  # over the baseline, estimated for all folds
 
     @property
     def score(self) -> float:
         return float(np.mean(self.scores))
 
+    @property
+    def final_setting(self) -> Params:
+        """With a number of trees in place of early stopping."""
+        return self.setting | ({"n_estimators": round(float(np.median(self.trees)))} if any(self.trees) else {})
+
 
 class Search:
     """The `Objective` that strategies see. `deadline` tells when the present step must end, by the monotonic clock."""
 
-    def __init__(self, algorithm: Algorithm, worker: Worker, options: TuningOptions, on_fit: Callable[[], None]):
-        self.algorithm = algorithm
+    def __init__(
+        self,
+        algorithm: Algorithm,
+        question: Question,
+        splits: TuningSplits,
+        evaluator: Evaluator,
+        options: TuningOptions,
+        on_fit: Callable[[], None],
+    ) -> None:
+        self.algorithm, self.metric = algorithm, question.metric
+        self.candidate = Candidate.of(algorithm, splits.shape, question.metric, question.baseline)
+        self.space = {n: d for n, d in self.candidate.space.items() if not isinstance(d, Choice) or len(d.options) > 1}
         self.attempts: list[Attempt] = []
         self.best: Attempt | None = None
         self.stopped: Stop | None = None
-        self.warm_points: list[Point] = []
-        self.deadline: Callable[[], float] = lambda: math.inf
-        self._worker, self._options, self._on_fit = worker, options, on_fit
-        self._whole_space = algorithm.space(worker.rows.shape)
-        self.space = {n: d for n, d in self._whole_space.items() if not (isinstance(d, Choice) and len(d.options) == 1)}
+        self.warm_gains: dict[Point, float] = {}
+        self.begin_turn(evaluator, lambda: math.inf)
+        self._splits, self._options, self._on_fit, self._fold = splits, options, on_fit, cache(splits.sampled)
         self._tried: dict[str, dict[float, Attempt]] = {}  # by setting, then by share of the rows
         self._variances: list[float] = []
         self._repeats = 0
+
+    def begin_turn(self, evaluator: Evaluator, deadline: Callable[[], float]) -> None:
+        self._evaluator, self._lookahead, self.deadline = evaluator, Lookahead(evaluator), deadline
 
     @property
     def settings_tried(self) -> int:
@@ -73,121 +97,146 @@ class Search:
     def trials_left(self) -> int | None:
         return None if self._options.trials is None else self._options.trials - self.settings_tried
 
+    @property
+    def chosen(self) -> Attempt:
+        """The best trial, unless its lead over the baseline is within the noise."""
+        assert self.best is not None, "the baseline comes first"
+        baseline = self.attempts[0]
+        leads = np.subtract(self._gains(self.best.block_scores), self._gains(baseline.block_scores))
+        return self.best if is_beyond_noise(leads) else baseline
+
     def final_fit_seconds(self, attempt: Attempt) -> float:
         """What fitting a setting on all the searched rows may take."""
-        rows = self._worker.rows
-        growth = len(rows.final.train) / len(rows.folds[0].train)
+        growth = len(self._splits.final.train) / len(self._splits.folds[0].train)
         return TIMING_MARGIN * attempt.fit_seconds * growth ** max(1, self.algorithm.cost.rows_power)
 
     def seconds_to_finish(self) -> float:
         if self.best is None:
             return 0
-        return sum(map(self.final_fit_seconds, [self.attempts[0], self.best] if self.best.params else [self.best]))
+        return sum(map(self.final_fit_seconds, [self.attempts[0], self.best] if self.best.setting else [self.best]))
 
     def try_default(self) -> None:
-        """The folds that the default has time for are those of every later trial."""
-        default = Attempt({}, "default")
+        """The folds that the baseline has time for are those of every later trial."""
+        default, folds = Attempt({}, "default"), len(self._splits.folds)
         enough = default.started + (self.deadline() - default.started) / MIN_FULL_TRIALS
         self._record(default)
-        for _ in self._worker.rows.folds:
-            if default.scores and time.monotonic() + default.fit_seconds > enough:
-                break
-            if not self._fit_next_fold(default, self.deadline()):
-                break
-            default.status, default.estimate, self.best = "complete", default.score, default
-        if default.scores:  # a later fold that failed is given up, like one that there was no time for
-            default.status, default.cause = "complete", ""
+        try:
+            while len(default.scores) < folds:
+                if default.scores and time.monotonic() + default.fit_seconds > enough:
+                    break
+                if not self._fit_next_fold(default, folds, [], Deadline(until=self.deadline())):
+                    break
+                self.best = default
+        finally:
+            if default.scores:  # a later fold that failed is given up, like one that there was no time for
+                default.status, default.cause = "complete", ""
 
-    def warm_start(self, experience: Experience) -> None:
-        count = self.algorithm.n_settings // 4
+    def warm_start(self, try_first: Params, neighbours: Neighbours | None) -> None:
+        """The advice's one setting, then those that did best on similar datasets."""
+        count, seen_gains = self.algorithm.n_settings // 4, dict[int, float]()
         if self.trials_left is not None:
             count = min(count, (self.trials_left + 1) // 2)  # the strategy that was asked for gets its turn
-        points, seen_gains = fixed_points(self.algorithm.n_settings), dict[int, float]()
-        for _ in range(count):
-            number = next_warm_start(experience, seen_gains)
-            units = dict(zip(self._whole_space, points[number - 1].tolist(), strict=False))
-            point = tuple(units[name] for name in self.space)
-            seen_gains[number] = self._evaluate(point, "warm_start", 1.0, None) - self.attempts[0].score
-            self.warm_points.append(point)
+        if count and (setting := {name: try_first[name] for name in self.candidate.space if name in try_first}):
+            self._evaluate(setting, "warm_start")
+            count -= 1
+        points = measured_points(self.algorithm, self._splits.shape)
+        while neighbours and len(seen_gains) < count:
+            number = next_warm_start(neighbours, seen_gains)
+            point = tuple(points[number - 1][name] for name in self.space)
+            seen_gains[number] = self.warm_gains[point] = self._evaluate(self._setting_at(point), "warm_start")
 
     def wants_more(self) -> bool:
-        scores = [attempt.estimate for attempt in self._fullest_attempts()]
+        gains = [by_share[max(by_share)].gain for by_share in self._tried.values()]
+        left = gain_left(gains, self.algorithm.search_trials, self._gains([0 if self.metric.is_error else 1])[0])
         if self.trials_left is not None and self.trials_left <= 0:
             self.stopped = "trials"
         elif self._repeats >= MAX_REPEATS:
             self.stopped = "exhausted"
-        elif self.trials_left is None and gain_left(scores, self.algorithm.search_trials) < self._options.min_gain:
+        elif self.trials_left is None and left < self._options.min_gain:
             self.stopped = "little_left"
         elif time.monotonic() >= self.deadline():
             self.stopped = "budget"
         return self.stopped is None
 
-    def evaluate(self, point: Sequence[float], *, row_share: float = 1.0, pruner: Pruner | None = None) -> float:
-        return self._evaluate(point, "search", row_share, pruner)
+    def evaluate(self, points: Sequence[Point], row_share: float = 1.0) -> Iterator[float]:
+        settings, ahead = [self._setting_at(point) for point in points], 2 * self._evaluator.n_jobs
+        for done, setting in enumerate(settings, start=1):
+            later = [own for own in settings[done : done + ahead] if row_share not in self._tried.get(repr(own), ())]
+            if self.trials_left:
+                later = later[: self.trials_left - 1]
+            yield self._evaluate(setting, "search", row_share, later)
 
-    def _fullest_attempts(self) -> list[Attempt]:
-        return [by_share[max(by_share)] for by_share in self._tried.values()]
+    def call[T](self, function: Callable[..., T], *args: Any) -> T:
+        try:
+            return self._evaluator.call(function, *args, wall_seconds=self.deadline() - time.monotonic()).result()
+        except WorkerLost as lost:
+            raise BudgetSpent from lost
+
+    def _gains(self, scores: Sequence[float]) -> list[float]:
+        with np.errstate(over="ignore"):  # the baseline's error may be zero
+            return self.metric.gain(np.array(scores), self.attempts[0].score).clip(min=LOWEST_GAIN).tolist()
+
+    def _setting_at(self, point: Point) -> Params:
+        units = dict(zip(self.space, point, strict=True))
+        return params_at(self.candidate.space, [units.get(name, 0) for name in self.candidate.space])
 
     def _record(self, attempt: Attempt) -> None:
         attempt.ended = attempt.started
         self.attempts.append(attempt)
-        self._tried.setdefault(repr(attempt.params), {})[attempt.row_share] = attempt
+        self._tried.setdefault(repr(attempt.setting), {})[attempt.row_share] = attempt
 
-    def _evaluate(self, point: Sequence[float], origin: Origin, row_share: float, pruner: Pruner | None) -> float:
-        assert self.best is not None, "the default comes first"
-        units = dict(zip(self.space, point, strict=True))
-        params = params_at(self._whole_space, [units.get(name, 0) for name in self._whole_space])
-        earlier = self._tried.get(repr(params), {}).get(row_share)
+    def _evaluate(self, setting: Params, origin: Origin, row_share: float = 1.0, later: Sequence[Params] = ()) -> float:
+        assert self.best is not None, "the baseline comes first"
+        earlier = self._tried.get(repr(setting), {}).get(row_share)
         if earlier and earlier.status != "out_of_time":
             self._repeats += 1
-            for done in range(1, len(earlier.scores)):
-                if pruner and pruner(earlier.scores[:done]):
-                    break
-            return earlier.estimate
-        attempt = Attempt(params, origin, row_share)
-        self._repeats = 0
-        self._run(attempt, self.best, pruner)
-        if attempt.status == "failed":
-            attempt.estimate = self.attempts[0].score - FAILURE_PENALTY
-        return attempt.estimate
+            return earlier.gain
+        attempt, self._repeats = Attempt(setting, origin, row_share), 0
+        self._run(attempt, self.best, later)
+        return attempt.gain
 
-    def _run(self, attempt: Attempt, best: Attempt, pruner: Pruner | None) -> None:
+    def _run(self, attempt: Attempt, best: Attempt, later: Sequence[Params]) -> None:
         hung = max(HUNG_IN_DEFAULT_FITS * self.attempts[0].fit_seconds, HUNG_IN_BUDGETS * self._options.budget_seconds)
-        should_drop = pruner or partial(is_hopeless, best=best.scores, variances=self._variances)
-        while len(attempt.scores) < len(best.scores):
+        folds, to_beat = len(best.scores), self._gains(best.scores)
+        while len(attempt.scores) < folds:
             # Should this trial win, its final fit has to be paid for too.
             until = self.deadline() - max(0, self.final_fit_seconds(attempt) - self.final_fit_seconds(best))
             if time.monotonic() + attempt.fit_seconds >= until:
-                raise OutOfTime
+                raise BudgetSpent
             if not attempt.scores:
                 self._record(attempt)
-            if not self._fit_next_fold(attempt, min(until, time.monotonic() + hung)):
-                if time.monotonic() >= until:
-                    raise OutOfTime
-                attempt.status = "failed"
+            if not self._fit_next_fold(attempt, folds, later, Deadline(hung, until)):
+                attempt.gain = FAILED_GAIN
                 return
-            attempt.estimate = best.score + lead_over(attempt.scores, best.scores)
-            if attempt.row_share == 1 and len(attempt.scores) < len(best.scores) and should_drop(attempt.scores):
+            gains = self._gains(attempt.scores)
+            attempt.gain = best.gain + lead_over(gains, to_beat)
+            if attempt.row_share == 1 and len(gains) < folds and is_hopeless(gains, to_beat, self._variances):
                 attempt.status = "pruned"
                 return
         attempt.status = "complete" if attempt.row_share == 1 else "sampled"
         if attempt.status == "complete":
-            if len(best.scores) > 1:
-                self._variances.append(float(np.var(np.subtract(attempt.scores, best.scores), ddof=1)))
-            if attempt.score > best.score + TIE:
+            if folds > 1:
+                self._variances.append(float(np.var(np.subtract(gains, to_beat), ddof=1)))
+            if attempt.gain > best.gain + TIE:
                 self.best = attempt
 
-    def _fit_next_fold(self, attempt: Attempt, until: float) -> bool:
+    def _fit_next_fold(self, attempt: Attempt, folds: int, later: Sequence[Params], deadline: Deadline) -> bool:
+        """Whether the fit gave a score. Idle cores take the first folds of `later` settings, then this trial's next."""
         self._on_fit()
-        job = (self.algorithm, attempt.params, self._options.metric, len(attempt.scores), attempt.row_share)
-        try:
-            score, seconds = self._worker.call(score_fold, *job, until=until)
-        except Exception as error:  # whatever a fit raises costs that trial only
-            attempt.cause = error.cause if isinstance(error, WorkerLost) else describe_failure(error)
-            attempt.status = "out_of_time" if attempt.cause == "timeout" else "failed"
+        jobs = [(attempt.setting, fold) for fold in range(len(attempt.scores), folds)]
+        jobs[1:1] = [(setting, 0) for setting in later]
+        needed, *likely = (Request(self.candidate, own, self._fold(fold, attempt.row_share)) for own, fold in jobs)
+        fit = self._lookahead.run(needed, likely, deadline)
+        trial, attempt.ended = fit.future.result(), time.monotonic()
+        blocks = trial.scores.get(self.metric.name, np.empty(0))
+        if not np.isfinite(blocks).any():
+            attempt.cause = trial.failure or f"{self.metric.name} is not defined on the rows of a fold"
+            if trial.failure == TIMEOUT and attempt.ended >= fit.until:
+                raise BudgetSpent
+            attempt.status = "failed"
             return False
-        finally:
-            attempt.ended = time.monotonic()
-        attempt.scores.append(score)
-        attempt.fit_seconds = max(attempt.fit_seconds, seconds)
+        attempt.scores.append(float(np.nanmean(blocks)))
+        attempt.block_scores += blocks.tolist()
+        attempt.trees.append(trial.trees)
+        attempt.fit_seconds = max(attempt.fit_seconds, fit.seconds)
         return True

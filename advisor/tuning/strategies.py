@@ -1,4 +1,4 @@
-"""The search strategies by name. Each drives a library's own search over the unit cube."""
+"""The search strategies by name. Each proposes points of the unit cube."""
 
 from importlib.util import find_spec
 
@@ -6,11 +6,11 @@ import numpy as np
 
 from advisor.advice.options import require_one_of
 from advisor.advice.quantities import scale_gain
-from advisor.algorithms.space import params_at
+from advisor.algorithms.space import Space, params_at
 from advisor.errors import InputError
 from advisor.tuning.grids import grid_points
 from advisor.tuning.halving import halving_grid, halving_random
-from advisor.tuning.objective import Objective, Strategy
+from advisor.tuning.objective import BATCH, Objective, Point, Strategy, while_wanted
 from advisor.tuning.optuna_strategies import genetic, tpe
 
 GRID_POINTS = 256
@@ -19,48 +19,54 @@ MAX_POINTS_MODELLED = 80  # a Gaussian process slows with the cube of its points
 CANDIDATES_A_STEP = 1000
 
 
+def _as_points(rows: np.ndarray) -> list[Point]:
+    return [tuple(row) for row in rows.tolist()]
+
+
 def random(objective: Objective, seed: int) -> None:
     rng = np.random.default_rng(seed)
     while objective.wants_more():
-        objective.evaluate(rng.random(len(objective.space)).tolist())
+        while_wanted(objective, _as_points(rng.random((GRID_POINTS, len(objective.space)))))
 
 
 def grid(objective: Objective, seed: int) -> None:
     points = grid_points(objective.space, objective.trials_left or GRID_POINTS)
     # Shuffled, so that a search that is cut short has not spent its time in one corner.
-    for point in np.random.default_rng(seed).permutation(np.array(points)).tolist():
-        if not objective.wants_more():
-            return
-        objective.evaluate(point)
+    while_wanted(objective, _as_points(np.random.default_rng(seed).permutation(np.array(points))))
 
 
-def bayes(objective: Objective, seed: int) -> None:
+def _propose(space: Space, gains: dict[Point, float], count: int, seed: int) -> list[Point]:
     from skopt import Optimizer
     from skopt.utils import cook_estimator
 
-    cube, rng = [(0.0, 1.0)] * len(objective.space), np.random.RandomState(seed)
-    surrogate = cook_estimator("GP", space=cube, random_state=seed, noise="gaussian", n_restarts_optimizer=0)
-    scores = {point: objective.evaluate(point) for point in objective.warm_points}
-    while objective.wants_more():
-        # A new optimiser for each step, because the losses are rescaled around the best score so far: on their own
-        # scale, a few terrible settings would hide the differences between the good ones.
-        optimiser = Optimizer(
-            cube,
-            surrogate,
-            n_initial_points=MIN_POINTS_TO_MODEL,
-            acq_func="EI",
-            acq_optimizer="sampling",
-            acq_optimizer_kwargs={"n_points": CANDIDATES_A_STEP},
-            random_state=rng,
-        )
-        if points := sorted(scores, key=scores.__getitem__, reverse=True)[:MAX_POINTS_MODELLED]:
-            losses = scale_gain(np.array([scores[points[0]] - scores[point] for point in points]))
-            optimiser.tell([list(point) for point in points], losses.tolist())
-        point = tuple(map(float, optimiser.ask()))
+    cube, rng = [(0.0, 1.0)] * len(space), np.random.RandomState(seed)
+    optimiser = Optimizer(
+        cube,
+        cook_estimator("GP", space=cube, random_state=seed, noise="gaussian", n_restarts_optimizer=0),
+        n_initial_points=MIN_POINTS_TO_MODEL,
+        acq_func="EI",
+        acq_optimizer="sampling",
+        acq_optimizer_kwargs={"n_points": CANDIDATES_A_STEP},
+        random_state=rng,
+    )
+    if best := sorted(gains, key=gains.__getitem__, reverse=True)[:MAX_POINTS_MODELLED]:
+        # Rescaled around the best: on their own scale, a few terrible settings would hide how the good ones differ.
+        losses = scale_gain(np.array([gains[best[0]] - gains[point] for point in best]))
+        optimiser.tell([list(point) for point in best], losses.tolist())
+    settings, points = [params_at(space, point) for point in gains], []
+    for proposed in optimiser.ask(count, strategy="cl_mean"):
         # Near points round to one setting, which the model can't know.
-        if params_at(objective.space, point) in [params_at(objective.space, tried) for tried in scores]:
-            point = tuple(rng.uniform(size=len(cube)).tolist())
-        scores[point] = objective.evaluate(point)
+        points.append(rng.uniform(size=len(cube)) if params_at(space, proposed) in settings else proposed)
+        settings.append(params_at(space, points[-1]))
+    return _as_points(np.array(points))
+
+
+def bayes(objective: Objective, seed: int) -> None:
+    gains, rng = dict(objective.warm_gains), np.random.default_rng(seed)
+    while objective.wants_more():
+        count = min(BATCH, objective.trials_left or BATCH)
+        points = objective.call(_propose, objective.space, gains, count, int(rng.integers(2**31)))
+        gains |= zip(points, while_wanted(objective, points), strict=False)
 
 
 STRATEGIES: dict[str, Strategy] = {

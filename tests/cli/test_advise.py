@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from advisor.algorithms import ALGORITHMS
 from advisor.cli import main
 from tests.samples import make_frame
 
@@ -34,6 +35,7 @@ def test_table_options_reach_the_reader_and_messages_name_flags(advisor):
 def test_saved_forms_through_the_command_line(case, advisor):
     def ask(file):
         target = ["--target", case["target"]] if case["target"] else []
+        target += ["--task", "classification"] if "amount_as_target" in file else []  # otherwise it is regression
         return advisor("advise", INPUTS / file, *target, "--algorithm", "decision_tree", "--json")
 
     def verdicts(result):
@@ -66,8 +68,8 @@ def test_the_terminal_leads_with_what_to_do_and_keeps_names_as_text(advisor, mon
 def test_status_counts_the_shipped_base(advisor):
     status = json.loads(advisor("status", "--json")[1])
     assert status["datasets"] >= max(status["model_datasets"], *status["measured"].values()) > 100
-    assert len(status["measured"]) == 9
-    assert f"{status['measured']['svm']}/400" in advisor("status")[1]
+    assert status["measured"].keys() == ALGORITHMS.keys()
+    assert ["svm", str(status["measured"]["svm"])] in [line.split()[:2] for line in advisor("status")[1].splitlines()]
 
 
 def test_help_loads_no_science_and_advice_no_collection_library():

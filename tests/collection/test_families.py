@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from advisor.algorithms import Shape
-from advisor.collection.families import drawn_in, row_sketch, with_family
+from advisor.knowledge.families import drawn_in, row_sketch, with_family
 from advisor.knowledge.records import DatasetRecord, Provenance
 from tests.samples import make_dataset
 

@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 from advisor.collection import openml_arff, openml_source
-from advisor.collection.openml_source import openml_candidates
+from advisor.collection.openml_source import openml_sources
 from advisor.collection.runner import Collection, CollectOptions
 from advisor.collection.tasks import survey_task
 from advisor.errors import InputError
 from advisor.knowledge.base import KnowledgeBase
 from advisor.tables import TableOptions, load_dataset
-from advisor.trials.sandbox import Sandbox
+from advisor.trials.worker import Workers, close_warm_workers
 from tests.collection.openml_stand_in import SUITE, Remote, serving
 from tests.samples import make_dataset, make_frame
 
@@ -24,13 +24,14 @@ def isolated_client(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in {"OPENML_CACHE_DIR": folder, "XDG_CONFIG_HOME": folder, "no_proxy": "*"}.items():
             patch.setenv(name, value)
+        close_warm_workers()  # they have the environment that they were started in
         yield
 
 
 @pytest.fixture(scope="module")
 def worker(isolated_client):
-    with Sandbox() as sandbox:
-        yield sandbox
+    with Workers() as workers:
+        yield workers
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def serve(monkeypatch):
 
 
 def candidates(ids=(), suite=None, filters=()):
-    return openml_candidates(ids=list(ids), suite=suite, filters=list(filters), wall_seconds=60)
+    return openml_sources(ids=list(ids), suite=suite, filters=list(filters), wall_seconds=60)
 
 
 def survey(number, worker, wall_seconds=60):

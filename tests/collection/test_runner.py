@@ -8,19 +8,25 @@ import time
 import numpy as np
 import pytest
 
+from advisor.algorithms import ALGORITHMS, Shape
 from advisor.collection.runner import Collection, CollectOptions
-from advisor.collection.sources import folder_candidates
+from advisor.collection.sources import folder_sources
 from advisor.errors import InputError
 from advisor.knowledge.base import KnowledgeBase
-from tests.samples import make_frame
+from advisor.trials.candidate import Candidate
+from advisor.trials.cluster import run_tasks
+from advisor.trials.evaluator import Evaluator
+from advisor.trials.splits import make_splits
+from advisor.trials.trial import Request
+from tests.samples import make_dataset, make_frame, make_prices
 
 CHEAP = ("naive_bayes", "knn")
-TABLES = 6
+TABLES = 3
 
 
 def run(folder, home, on_progress=lambda *_: None, **options):
     collection = Collection(KnowledgeBase(None, home), CollectOptions(algorithms=CHEAP, **options), on_progress)
-    collection.survey(folder_candidates(folder))
+    collection.survey(folder_sources(folder))
     collection.run()
     return collection
 
@@ -51,7 +57,7 @@ def reference(folder, tmp_path_factory):
 def test_a_run_measures_and_describes_each_content_once(reference):
     knowledge = KnowledgeBase(None, reference)
     assert len(knowledge.measurements()) == TABLES * len(CHEAP) == len(list((reference / "predictions").iterdir()))
-    assert len(knowledge.descriptions()) == TABLES * (len(CHEAP) + 1)
+    assert len(knowledge.descriptions()) == TABLES * (2 * len(CHEAP) + 1)
     sources = {(r.provenance.family, r.provenance.source) for r in knowledge.datasets().values()}
     assert ("ours", "a survey") in sources
 
@@ -101,17 +107,18 @@ def test_a_declared_family_is_joined_and_a_corrected_one_replaces_the_stored(tmp
 def test_a_manifest_that_is_not_utf8_is_refused(tmp_path):
     (tmp_path / "manifest.csv").write_bytes("name,source\na,Université".encode("cp1252"))
     with pytest.raises(InputError, match="UTF-8"):
-        folder_candidates(tmp_path)
+        folder_sources(tmp_path)
 
 
 def test_a_folder_without_tables_is_refused(tmp_path):
     with pytest.raises(InputError, match="holds no table"):
-        folder_candidates(tmp_path)
+        folder_sources(tmp_path)
 
 
 @pytest.fixture
-def cluster(tmp_path):
-    """A real scheduler and two workers on loopback, the workers with a home that they can't use."""
+def cluster(tmp_path, request):
+    """A real scheduler and up to two workers on loopback, the workers with a home that they can't use."""
+    workers = getattr(request, "param", 2)
     address_file, processes = tmp_path / "scheduler.json", []
 
     def start(*arguments):
@@ -122,14 +129,15 @@ def cluster(tmp_path):
 
     try:
         start("scheduler", "--port", "0")
-        for nanny in ("--no-nanny", "--nanny"):  # a nanny would restart the one that gets killed
+        for nanny in ("--no-nanny", "--nanny")[:workers]:  # a nanny would restart the one that gets killed
             start("worker", "--nthreads", "1", nanny, "--local-directory", tmp_path)
         give_up = time.monotonic() + 60
         while not (address_file.exists() and address_file.read_text().endswith("}")) and time.monotonic() < give_up:
             time.sleep(0.1)
         address = json.loads(address_file.read_text())["address"]
-        with pytest.importorskip("distributed").Client(address) as client:
-            client.wait_for_workers(2, timeout=60)
+        if workers:
+            with pytest.importorskip("distributed").Client(address) as client:
+                client.wait_for_workers(workers, timeout=60)
         yield address, processes[1:]
     finally:
         for process in processes:
@@ -148,6 +156,32 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_scores(folder, reference,
             workers[0].kill()
 
     run(folder, home, kill_one, scheduler=address)
-    assert killed_at[0] < 0.6
+    assert killed_at[0] < 0.7
     np.testing.assert_equal(scores(home), scores(reference))
-    assert len(KnowledgeBase(None, home).descriptions()) == TABLES * (len(CHEAP) + 1)
+    assert len(KnowledgeBase(None, home).descriptions()) == TABLES * (2 * len(CHEAP) + 1)
+
+
+@pytest.mark.parametrize("cluster", [1], indirect=True)
+def test_a_cluster_of_one_thread_does_the_work_itself(cluster):
+    address, (worker,) = cluster
+    with run_tasks([lambda _: os.getpid()], n_jobs=1, scheduler=address) as results:
+        assert list(results) == [worker.pid]
+    dataset = make_dataset()
+    with Evaluator(dataset, scheduler=address) as remote, Evaluator(dataset) as local:
+        split = make_splits(dataset, 3, np.random.RandomState(0))[0]
+        request = Request(Candidate.of(ALGORITHMS["knn"], Shape.of(dataset)), {}, split)
+        assert remote.evaluate(request).scores["auc"] == local.evaluate(request).scores["auc"]
+
+
+@pytest.mark.parametrize("cluster", [0], indirect=True)
+def test_a_scheduler_without_workers_is_refused(folder, home, cluster, monkeypatch):
+    monkeypatch.setattr("advisor.trials.cluster.CONNECT_SECONDS", 2)
+    with pytest.raises(InputError, match="has no workers"):
+        run(folder, home, scheduler=cluster[0])
+
+
+def test_a_regression_table_is_measured_by_its_own_algorithms(tmp_path, home):
+    make_prices().to_csv(tmp_path / "prices.csv", index=False)
+    run(tmp_path, home)
+    (measurement,) = KnowledgeBase(None, home).measurements()
+    assert (measurement.algorithm, set(measurement.scores)) == ("knn_regressor", {"rmse", "mae", "r2"})

@@ -14,7 +14,9 @@ from advisor.knowledge.shards import add_missing
 from advisor.knowledge.user_store import UserStore
 from advisor.trials.measurement import Measurement
 
-DATASET = DatasetRecord("d", Provenance(name="'; DROP TABLE records; --", family="f"), Shape(9, 2, 3, (4, 5)), (1, 2))
+DATASET = DatasetRecord(
+    "d", Provenance(name="'; DROP TABLE records; --", family="f"), Shape(9, 2, 3, (4, 5)), (1, 2), "rows"
+)
 SKIP = Measurement(dataset="d", algorithm="svm", status="skipped", cause="too costly")
 MEASURED = replace(
     SKIP,
@@ -22,7 +24,9 @@ MEASURED = replace(
     cause="",
     folds=2,
     failures=("", "timeout", ""),
-    scores=np.random.default_rng(0).random((3, 6, 6), dtype=np.float32),
+    scores={"auc": np.random.default_rng(0).random((3, 6), dtype=np.float32)},
+    settings=({}, {"C": 2.0}, {"C": 3.0}),
+    trees=np.full((3, 2), 1999, dtype=np.float32),
     fit_seconds=np.full((3, 2), 1.234, dtype=np.float32),
     predict_seconds=np.zeros((3, 2), dtype=np.float32),
     versions={"sklearn": "1"},
@@ -40,7 +44,9 @@ def test_records_come_back_as_they_were_stored(part, tmp_path, home):
     (stored,) = knowledge.measurements()
     assert knowledge.datasets() == {"d": DATASET}
     assert (stored.failures, stored.versions) == (MEASURED.failures, MEASURED.versions)
-    assert np.array_equal(stored.scores[..., :5], MEASURED.scores[..., :5])
+    np.testing.assert_equal(
+        [stored.scores, stored.trees, stored.settings], [MEASURED.scores, MEASURED.trees, MEASURED.settings]
+    )
     assert stored.fit_seconds == pytest.approx(MEASURED.fit_seconds, rel=0.004)
 
 
@@ -59,8 +65,16 @@ def test_adding_makes_a_shard_of_what_is_new_and_rewrites_nothing(tmp_path):
 
 def test_a_users_skip_does_not_hide_a_shipped_measurement(tmp_path, home):
     add_missing(tmp_path, "measurements", [MEASURED])
-    UserStore(home).add(SKIP)
+    UserStore(home).add(DATASET, SKIP)
     assert [m.status for m in KnowledgeBase(tmp_path, home).measurements()] == ["ok"]
+
+
+def test_a_measurement_is_current_only_while_its_fingerprint_matches(home):
+    knowledge = KnowledgeBase(None, home)
+    knowledge.store.add(replace(DATASET, splitting="copies"), MEASURED)
+    assert (len(knowledge.measurements()), len(knowledge.all_measurements())) == (0, 1)
+    knowledge.store.add(replace(MEASURED, fingerprint="r1 plain copies"))
+    assert (len(knowledge.measurements()), len(knowledge.all_measurements())) == (1, 2)
 
 
 def test_reading_creates_nothing(home):

@@ -6,8 +6,8 @@ from tests.learning.bases import Maker, ship
 
 
 @pytest.fixture(scope="package")
-def maker(sandbox):
-    return Maker(sandbox)
+def maker():
+    return Maker()
 
 
 @pytest.fixture(scope="package")

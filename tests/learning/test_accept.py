@@ -2,12 +2,12 @@ import pytest
 
 from advisor.collection.accept import accept, name_of_file
 from advisor.collection.forget import forget
-from advisor.collection.learn import LEARNING_LOCK
+from advisor.collection.learn import LEARNING_LOCK, LearnOptions, learn
 from advisor.errors import AdvisorError, InputError
 from advisor.knowledge.files import locked
 from advisor.knowledge.kept_tables import kept_datasets, load_table
 from advisor.tables import TableOptions, load_dataset
-from tests.samples import make_dataset, make_frame
+from tests.samples import make_dataset, make_frame, make_prices
 
 
 def names(home):
@@ -40,7 +40,15 @@ def test_kept_table_is_the_same_dataset_with_its_groups(knowledge, home):
     accepted = accept(knowledge, dataset, "grouped")
     kept = load_table(home, accepted.content_hash)
     assert (kept.content_hash(), kept.groups.tolist()) == (dataset.content_hash(), dataset.groups.tolist())
-    assert accepted.warnings[-1].code == "random_splits"
+    (lesson,) = learn(knowledge, [accepted.content_hash], LearnOptions(algorithms=("naive_bayes",))).datasets
+    (measurement,) = knowledge.store.read("measurements")
+    assert (lesson.algorithms[0].status, measurement.fingerprint) == ("ok", "r1 plain groups")
+
+
+def test_kept_table_of_amounts_is_the_same_dataset(knowledge, home):
+    dataset = load_dataset(make_prices(), TableOptions())
+    kept = load_table(home, accept(knowledge, dataset, "prices").content_hash)
+    assert (kept.task, kept.content_hash()) == ("regression", dataset.content_hash())
 
 
 def test_dry_run_estimates_and_writes_nothing(knowledge, home):

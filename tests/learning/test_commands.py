@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from typer.testing import CliRunner
@@ -9,15 +10,10 @@ from advisor.cli import app
 from advisor.collection.accept import accept
 from advisor.collection.learn import LearnOptions, learn
 from advisor.errors import InputError
+from advisor.features.description import FEATURE_VERSION
 from advisor.knowledge.kept_tables import kept_datasets
 from tests.learning.bases import ALGORITHM
 from tests.samples import make_dataset, make_frame
-
-
-@pytest.fixture(autouse=True)
-def in_one_sandbox(sandbox, monkeypatch):
-    """Starting processes is most of the time that learning a small table takes."""
-    monkeypatch.setattr("advisor.collection.workers._run_with_sandbox", lambda task: task(sandbox))
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +56,9 @@ def test_learn_reports_and_forget_leaves_no_trace(knowledge, maker, home, file):
 def test_kept_table_is_described_again_for_a_new_feature_version(knowledge, file):
     run("learn", file, "--algorithm", ALGORITHM)
     run("rollback")
-    knowledge.store.remove(*knowledge.store.read("descriptions"))
+    described = knowledge.store.read("descriptions")
+    knowledge.store.remove(*described)
+    knowledge.store.add(*(replace(record, feature_version=FEATURE_VERSION - 1, content="{}") for record in described))
     assert json.loads(run("status", "--json").stdout)["rolled_back"] == ["secret_churn"]
     assert json.loads(run("train", "--include-rolled-back", "--json").stdout)["model"]["outcome"] == "promoted"
     assert active_model().card.datasets == 25

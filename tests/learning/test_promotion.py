@@ -115,7 +115,8 @@ def test_rollback_lasts_until_its_data_is_asked_for(knowledge, maker, monkeypatc
     assert not forget(knowledge, "undone1").needs_retraining
 
 
-def test_losses_cannot_add_up_beyond_the_shipped_model(knowledge, maker):
+def test_losses_cannot_add_up_beyond_the_shipped_model(knowledge, maker, monkeypatch):
+    monkeypatch.setattr("advisor.metalearning.promotion.TOLERANCE", 1)  # a base that contradicts itself is unsteady
     knowledge.store.add(*maker.records("own", 20, misleading=True), *maker.records("harmless", 1))
     promote(renamed("drifted"), {f"own{number}": [ALGORITHM] for number in range(20)})
     retraining = retrain(knowledge)

@@ -21,7 +21,7 @@ def timed(algorithm, speed_index, probe_seconds, rows=SHAPE.rows):
         predict_seconds=halves,
         speed_index=6,
     )
-    runs = [Run(scores=[], seconds=probe_seconds)]
+    runs = [Run(scores={}, seconds=probe_seconds)]
     return measurement, Probe(status="ok", runs=runs, shape=SHAPE.with_rows(rows), speed_index=speed_index), SHAPE
 
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from advisor.service.jobs import AdviceJobs, Job, ProgressFile
+from advisor.service.jobs import AdviceJobs, Answer, Job, ProgressFile
 from tests.service.serving import BEARER, CHEAP, TABLE, refusal, wait_for
 
 
@@ -63,7 +63,7 @@ def test_jobs_cancelled_before_their_start_free_their_places_and_push_out_no_res
     def submit():
         admission = ExitStack()
         admission.callback(freed.append, True)
-        return jobs.start(asyncio.sleep(0), ProgressFile(tmp_path), admission).id
+        return jobs.start(asyncio.sleep(0, Answer(None, None)), ProgressFile(tmp_path), admission).id
 
     async def cancel_three():
         done = submit()

@@ -82,10 +82,42 @@ def test_worker_that_dies_costs_one_request(client):
 
 
 def test_worker_killed_while_idle_costs_no_request(client, app):
-    (sandbox,) = app.state.service.workers._sandboxes
-    psutil.Process(sandbox.call(os.getpid, wall_seconds=60)).kill()
-    wait_for(lambda: not sandbox.usable)
     assert post(client, TABLE).status_code == 200
+    (worker,) = app.state.service.workers._all
+    psutil.Process(worker.call(os.getpid, wall_seconds=60)).kill()
+    wait_for(lambda: not worker.is_alive)
+    assert post(client, TABLE).status_code == 200
+
+
+def worker_and_its_helpers(client, app):
+    assert client.post("/v1/advice", content=TABLE, params={"algorithm": "naive_bayes"}).status_code == 200
+    (worker,) = app.state.service.workers._all
+    process = psutil.Process(worker.call(os.getpid, wall_seconds=60))
+    assert process.children()
+    return process, process.children()
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_busy_processes_for_fits_end_with_their_worker(client, app, tmp_path, monkeypatch):
+    monkeypatch.setattr("advisor.service.workers.ABANDONED_SECONDS", 0)
+    worker, _ = worker_and_its_helpers(client, app)
+    job = post(client, f"fit {tmp_path / 'started'}", headers=ASYNC).headers["location"]
+    wait_for((tmp_path / "started").exists)
+    processes = [worker, *worker.children()]
+    assert client.delete(job).json()["status"] == "cancelled"
+    wait_for(lambda: all(map(has_ended, processes)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a worker's memory")
+def test_memory_limit_holds_in_the_processes_for_fits(client, app, settings):
+    _, helpers = worker_and_its_helpers(client, app)
+    assert {helper.rlimit(psutil.RLIMIT_DATA)[0] for helper in helpers} == {settings.worker_memory_mb * 2**20}
 
 
 def test_work_past_the_deadline_is_ended(client, settings, monkeypatch):

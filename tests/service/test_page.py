@@ -33,7 +33,7 @@ def test_example_by_keyboard_alone(page):
     tab_to("Copy")
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
-    assert "model = make_pipeline" in page.evaluate("navigator.clipboard.readText()")
+    assert "breast_cancer.csv" in page.evaluate("navigator.clipboard.readText()")
 
 
 def test_choices_reach_the_advice(page):
@@ -45,7 +45,7 @@ def test_choices_reach_the_advice(page):
     page.get_by_label("mlp").uncheck()
     advise(page)
     expect(page.locator(".facts")).to_contain_text("3 columns 3 classes of kind 10 min of search")
-    expect(page.get_by_role("heading", name="Macro F1 by default")).to_be_visible()
+    expect(page.get_by_role("heading", name="Macro F1 with the default")).to_be_visible()
     expect(page.locator(".lane > .name")).to_have_count(8)
 
 
@@ -61,7 +61,8 @@ def test_users_text_stays_text_in_the_page_and_the_saved_report(page, tmp_path):
     download.value.save_as(tmp_path / "advice.html")
     page.goto((tmp_path / "advice.html").as_uri())
     expect(page.locator(".facts")).to_contain_text(f"</script>{MARKUP}")
-    expect(page.get_by_role("button", name="Copy")).to_be_visible()
+    expect(page.locator(".source")).to_contain_text(f"{MARKUP}.csv")
+    expect(page.get_by_role("button", name="Copy").first).to_be_visible()
     assert page.locator("img").count() == 0
 
 
@@ -138,7 +139,7 @@ def test_track_record_with_gaps_and_without_a_file(page, client, tmp_path, monke
     nothing = {"value": None, "low": None, "high": None}
     record = {
         "model_version": "another",
-        "headline": [{"name": "Verdict AUC", "target": 0.8, "met": None, **nothing}],
+        "headline": [{"name": "Verdict AUC", **nothing}],
         "algorithms": {"svm": {"advisor": {"verdict_auc": {"value": 0.876, "low": 0.8, "high": 0.9}}, "quick": None}},
         "calibration": [
             {"predicted": 0.1, "observed": 0.2, "count": 5},

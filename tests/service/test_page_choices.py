@@ -1,5 +1,6 @@
 """The page's form and its table of columns, in headless Chromium."""
 
+import io
 from typing import Literal
 
 import numpy as np
@@ -126,3 +127,34 @@ def test_new_options_get_controls_and_one_for_reading_renews_the_preview(page, m
     expect(page.get_by_label("Read a as")).to_have_value("ignored")
     choose(page, make_frame())
     expect(page.get_by_label("Tab name")).to_have_value("")
+
+
+def test_metrics_and_algorithms_follow_the_task_of_the_target(page):
+    choose(page, make_frame())
+    page.get_by_label("Metric").select_option("f1")
+    expect(page.get_by_role("checkbox", name="ridge")).to_be_hidden()
+    page.locator("#target").select_option("a")
+    page.get_by_label("mlp").uncheck()
+    advise(page)
+    expect(page.locator(".facts")).to_contain_text("regression on a scored by RMSE")
+    expect(page.locator("#file-facts")).to_contain_text("regression")
+    expect(page.get_by_role("checkbox", name="ridge")).to_be_visible()
+    expect(page.get_by_role("checkbox", name="naive_bayes")).to_be_hidden()
+    expect(page.locator(".lane > .name")).to_have_count(7)
+
+
+def test_preview_shows_the_sheet_the_warnings_and_the_group_that_was_found(page):
+    people, workbook = make_frame(40), io.BytesIO()
+    visits = people.assign(customer_id=[f"C{number:04}" for number in range(40)]).loc[np.repeat(people.index, 5)]
+    visits["c"] = np.random.default_rng(0).normal(size=len(visits))
+    with pd.ExcelWriter(workbook) as writer:
+        visits.to_excel(writer, sheet_name="Visits", index=False)
+        people.to_excel(writer, sheet_name="People", index=False)
+    page.set_input_files("#file", {"name": "shop.xlsx", "mimeType": "text/csv", "buffer": workbook.getvalue()})
+    expect(page.locator("#file-facts")).to_contain_text("Sheet “Visits”, 200 rows")
+    expect(page.locator("#file-facts")).to_contain_text("grouped by “customer_id”")
+    expect(page.locator("#preview-warnings")).to_contain_text("customer_id")
+    page.get_by_text("How to read the file").click()
+    page.get_by_label("Sheet").fill("People")
+    page.keyboard.press("Enter")
+    expect(page.locator("#file-facts")).to_have_text("Sheet “People”, 40 rows, 5 columns, classification")

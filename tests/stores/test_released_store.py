@@ -10,6 +10,7 @@ import pytest
 from advisor.advice.model import load_model
 from advisor.advice.registry import active_model, finish_upgrade, is_outdated, shipped_model
 from advisor.collection.forget import forget
+from advisor.collection.learn import LearnOptions, learn
 from advisor.collection.learning_jobs import LearningJobs
 from advisor.knowledge.kept_tables import kept_datasets, load_table
 from tests.stores import released
@@ -27,18 +28,30 @@ def test_datasets_and_their_tables(knowledge, home):
 def test_measurements_and_descriptions(knowledge):
     measurements, descriptions = knowledge.store.read("measurements"), knowledge.store.read("descriptions")
     pairs = {(dataset, algorithm) for dataset in (CHURN, SENSORS) for algorithm in ALGORITHMS}
-    assert {(m.dataset, m.algorithm) for m in measurements if m.status == "ok" and m.scores.size} == pairs
+    assert {(m.dataset, m.algorithm) for m in measurements if m.status == "ok" and m.scores["auc"].size} == pairs
     assert {(d.dataset, d.part) for d in descriptions} == pairs | {(CHURN, "table"), (SENSORS, "table")}
 
 
 def test_models_answer_or_are_set_aside(knowledge, home):
     path = home / "models" / f"{MODEL_OF_BOTH}.npz"
-    if is_outdated():
-        assert active_model() is shipped_model()
-        assert str(path) in status()["models_set_aside"]
-    else:
-        assert active_model() is load_model(path)
-        assert active_model().card.datasets == 26
+    assert is_outdated()
+    assert active_model() is shipped_model()
+    assert str(path) in status()["models_set_aside"]
+    assert load_model(path).card.datasets == 26
+
+
+def test_measurements_that_still_hold_are_used_and_the_others_are_kept_marked_and_measured_again(knowledge, home):
+    def current():
+        return {(m.dataset, m.algorithm) for m in knowledge.measurements()}
+
+    learn(knowledge, [], LearnOptions())
+    assert current() == {(SENSORS, "decision_tree"), (SENSORS, "naive_bayes")}  # churn has a category of 30 levels
+    outdated = {name: status()["coverage"][name]["outdated"] for name in ALGORITHMS}
+    assert outdated == {"decision_tree": 1, "naive_bayes": 1, "lightgbm": 2}
+    (lesson,) = learn(knowledge, [CHURN], LearnOptions(algorithms=("naive_bayes",))).datasets
+    assert lesson.algorithms[0].status == "ok"
+    assert (CHURN, "naive_bayes") in current()
+    assert sum(m.protocol == 1 for m in knowledge.store.read("measurements")) == 6
 
 
 def test_job(knowledge, home):

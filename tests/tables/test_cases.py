@@ -19,7 +19,6 @@ WARNINGS = {  # any other file must get none
     "duplicate_column_names": ["repeated_names"],
     "leaky_column": ["possible_leak"],
     "huge_values": ["huge_values"],
-    "only_boolean_features": ["repeated_rows"],
 }
 
 

@@ -2,10 +2,12 @@
 
 import os
 import time
+from dataclasses import replace
 
 import numpy as np
 from sklearn.naive_bayes import GaussianNB
 
+from advisor.algorithms import ALGORITHMS
 from advisor.algorithms.space import Choice
 
 FAULTS = ("spin", "crash", "memory", "raise")
@@ -17,6 +19,8 @@ class Faulty(GaussianNB):
         self.fault = fault
 
     def fit(self, values, labels):
+        if len(labels) < 20:  # the fit that warms the library up
+            return super().fit(values, labels)
         while self.fault == "spin":
             pass
         if self.fault == "sleep":
@@ -32,3 +36,8 @@ class Faulty(GaussianNB):
 
 def space(_shape):
     return {"fault": Choice((*FAULTS, None, None, None, None))}
+
+
+FAULTY = replace(
+    ALGORITHMS["naive_bayes"], key="faulty", module=__name__, estimator="Faulty", space=space, n_settings=8
+)

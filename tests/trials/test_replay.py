@@ -1,20 +1,29 @@
 import numpy as np
 import pytest
 
+from advisor.algorithms import Shape
 from advisor.trials.measurement import Measurement
-from advisor.trials.replay import held_out_and_choosing, replay
-from advisor.trials.splits import protocol_splits
+from advisor.trials.metrics import METRICS
+from advisor.trials.protocol import protocol_splits
+from advisor.trials.replay import block_scores, replay_default, stored_settings
+from tests.samples import make_dataset
+
+SHAPE = Shape(1000, 5, 5, (700, 300))
 
 
-def measurement_of(scores, fits=5, folds=5):
+def replay(measurement, metric):
+    return replay_default(measurement, SHAPE, METRICS[metric])
+
+
+def measurement_of(scores, fits=5, folds=5, algorithm="knn"):
     failures = tuple("timeout" if np.isnan(row).any() else "" for row in scores)
     return Measurement(
         dataset="d",
-        algorithm="svm",
+        algorithm=algorithm,
         status="ok",
         folds=folds,
         failures=failures,
-        scores=np.repeat(np.array(scores, dtype=np.float32)[:, :, None], 6, axis=2),
+        scores=dict.fromkeys(METRICS, np.array(scores, dtype=np.float32)),
         fit_seconds=np.ones((len(scores), fits), dtype=np.float32),
         predict_seconds=np.zeros((len(scores), fits), dtype=np.float32),
     )
@@ -52,9 +61,29 @@ def test_seconds_are_for_five_folds_when_fewer_were_run():
 
 
 def test_a_nested_choice_uses_only_fits_and_blocks_without_the_outer_fold():
-    splits = protocol_splits(np.arange(50) % 2)
+    dataset = make_dataset(50)
+    outer, inner = protocol_splits(dataset, Shape.of(dataset))
+    splits = outer + inner
     for fold in range(5):
-        outer = set(splits[fold].blocks[0])
-        touched = [bool(outer & {*split.train, *block}) for split in splits for block in split.blocks]
-        _, choosing = held_out_and_choosing(measurement_of([touched], fits=15), "auc")
+        scored = set(splits[fold].blocks[0])
+        touched = [bool(scored & {*split.train, *block}) for split in splits for block in split.blocks]
+        choosing = block_scores(measurement_of([touched], fits=15), METRICS["auc"]).choosing
         assert choosing[0, fold] == 0
+
+
+def test_class_weights_are_drawn_only_where_the_metric_allows_them():
+    blank = measurement_of([[0.7] * 5] * 49, algorithm="svm")
+    scores = [[0.8 if setting.get("class_weight") else 0.7] * 5 for setting in stored_settings(blank, SHAPE)]
+    gains = {name: replay(measurement_of(scores, algorithm="svm"), name).gain[-1] for name in ("auc", "f1")}
+    assert gains == pytest.approx({"auc": 0, "f1": 0.1})
+
+
+def test_an_errors_gain_is_the_share_that_is_cut():
+    assert replay(measurement_of([[0.5] * 5] + [[0.4] * 5] * 16), "log_loss").gain[-1] == pytest.approx(0.2)
+
+
+def test_a_block_that_has_no_score_is_left_out():
+    scores = np.array([[0.7] * 5] + [[0.8] * 5] * 16)
+    measurement = measurement_of(scores)
+    measurement.scores["auc"][:, 2] = np.nan
+    assert replay(measurement, "auc").gain[-1] == pytest.approx(0.1)

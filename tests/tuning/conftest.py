@@ -1,9 +1,9 @@
 import pytest
 
-from advisor.tuning.rows import Rows
+from advisor.tuning.splits import TuningSplits
 from tests.samples import make_dataset
 
 
 @pytest.fixture(scope="session")
-def rows():
-    return Rows.of(make_dataset(200))
+def splits():
+    return TuningSplits.of(make_dataset(200))

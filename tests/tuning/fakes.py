@@ -1,15 +1,17 @@
-"""A worker that fits nothing and a clock that only it moves, so that budgets are tested without timing anything."""
+"""An evaluator that fits nothing and a clock that only it moves, so that budgets are tested without timing anything."""
 
 import math
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from types import SimpleNamespace
 
+import numpy as np
+
 from advisor.algorithms import ALGORITHMS
-from advisor.trials.sandbox import WorkerLost
-from advisor.tuning.held_out import score_held_out
+from advisor.trials.trial import Trial
 from advisor.tuning.options import TuningOptions
 from advisor.tuning.result import HeldOut, Measured
 from advisor.tuning.session import Session
-from advisor.tuning.worker import Worker
 
 
 def hill(_algorithm, params, fold):
@@ -17,31 +19,61 @@ def hill(_algorithm, params, fold):
     return (0.9 - 0.05 * abs(math.log(params.get("C", 1) / 10)) if params else 0.7) + 0.001 * fold
 
 
-class FakeWorker(Worker):
-    def __init__(self, rows, score=hill, seconds=lambda _algorithm, _params: 1.0):
-        super().__init__(rows)
-        self.now, self.score, self.seconds = 0.0, score, seconds
+def _finished(result):
+    future = Future()
+    future.set_result(result)
+    return future
 
-    def call(self, function, algorithm, params, _metric, *fold_and_share, until):
-        seconds = self.seconds(algorithm.name, params)
-        if function is score_held_out:
-            seconds = 1.25 * (seconds + self.seconds(algorithm.name, {}) * bool(params))
-        if self.now + seconds > until:
-            self.now = max(self.now, until)
-            raise WorkerLost("timeout")
+
+class FakeEvaluator(AbstractContextManager):
+    n_jobs = 1
+
+    def __init__(self, splits, score=hill, seconds=lambda _algorithm, _params: 1.0):
+        self.now, self.splits, self.score, self.seconds, self._known = 0.0, splits, score, seconds, {}
+
+    def _run(self, request, deadline):
+        name, is_final = request.candidate.key, request.split is self.splits.final
+        seconds = self.seconds(name, request.setting) * (1.25 if is_final else 1)
+        allowed = min(deadline.until - self.now, deadline.cpu_seconds or math.inf)
+        if seconds > allowed:
+            self.now += max(0, allowed)
+            return Trial(failure="timeout")
         self.now += seconds
-        if function is score_held_out:
-            default, tuned = (self.score(algorithm.name, setting, 0) for setting in ({}, params))
-            exact = {"default": default, "tuned": tuned, "gain": tuned - default}
-            return HeldOut(**{name: Measured(value=v, low=v, high=v) for name, v in exact.items()})
-        return self.score(algorithm.name, params, fold_and_share[0]), seconds
+        fold = 0 if is_final else [id(own.blocks) for own in self.splits.folds].index(id(request.split.blocks))
+        try:
+            score = self.score(name, request.setting, fold)
+        except ZeroDivisionError:
+            return Trial(failure="ZeroDivisionError")
+        return Trial(
+            scores=dict.fromkeys(("auc", "log_loss"), np.array([score])), predictions=score, fit_seconds=seconds
+        )
+
+    def submit(self, request, deadline):
+        if request.key not in self._known or self._known[request.key].failure:
+            self._known[request.key] = self._run(request, deadline)
+        return _finished(self._known[request.key])
+
+    def call(self, function, *args, wall_seconds):
+        return _finished(function(*args))
+
+    def close(self):
+        pass
+
+    def __exit__(self, *_):
+        pass
 
 
-def fake_session(monkeypatch, worker, **options):
-    for module in ("search", "session", "outcome"):
-        monkeypatch.setattr(f"advisor.tuning.{module}.time", SimpleNamespace(monotonic=lambda: worker.now))
+def _compare(default, tuned, *_):
+    exact = {"default": default, "tuned": tuned, "gain": tuned - default}
+    return HeldOut(**{name: Measured(value=value, low=value, high=value) for name, value in exact.items()})
+
+
+def fake_session(monkeypatch, evaluator, **options):
+    for module in ("search", "session", "outcome", "lookahead"):
+        monkeypatch.setattr(f"advisor.tuning.{module}.time", SimpleNamespace(monotonic=lambda: evaluator.now))
+    monkeypatch.setattr("advisor.tuning.held_out.compare", _compare)
     asked = TuningOptions(**{"algorithms": ("svm",), "budget_seconds": 1e6, "search": "random"} | options)
-    return Session(worker, asked, 0, asked.budget_seconds, None)
+    return Session(evaluator.splits, asked, started=0, ends=asked.budget_seconds)
 
 
 def records(*names):

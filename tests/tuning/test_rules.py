@@ -2,23 +2,23 @@ import numpy as np
 import pytest
 
 from advisor.algorithms.space import Choice, Integer, Real, params_at
-from advisor.tuning.experience import Experience
 from advisor.tuning.grids import grid_points
 from advisor.tuning.held_out import jackknife
+from advisor.tuning.neighbours import Neighbours
 from advisor.tuning.rules import gain_left, is_hopeless, next_warm_start
 
 TWO_KINDS = np.array([[0, 2.0, 0, 2.1, 0], [0, -2.0, 1, 0, 3]])
 
 
 def test_the_warm_start_follows_the_nearer_dataset():
-    assert next_warm_start(Experience(np.array([0, 5]), TWO_KINDS), {}) == 3
-    assert next_warm_start(Experience(np.array([5, 0]), TWO_KINDS), {}) == 4
+    assert next_warm_start(Neighbours(np.array([0, 5]), TWO_KINDS), {}) == 3
+    assert next_warm_start(Neighbours(np.array([5, 0]), TWO_KINDS), {}) == 4
 
 
 def test_the_warm_start_follows_the_dataset_that_behaved_alike():
-    experience = Experience(np.zeros(2), np.array([[0, 2.0, 3, 0], [0, -2.0, 0, 1]]))
-    assert next_warm_start(experience, {1: 0.055}) == 2
-    assert next_warm_start(experience, {1: -0.055}) == 3
+    neighbours = Neighbours(np.zeros(2), np.array([[0, 2.0, 3, 0], [0, -2.0, 0, 1]]))
+    assert next_warm_start(neighbours, {1: 0.055}) == 2
+    assert next_warm_start(neighbours, {1: -0.055}) == 3
 
 
 def test_a_trial_is_hopeless_only_beyond_the_noise_between_folds():
@@ -34,7 +34,7 @@ def test_a_trial_is_hopeless_only_beyond_the_noise_between_folds():
     ids=["too early to say", "flat", "still rising", "lone peak", "perfect"],
 )
 def test_gain_left(scores, left):
-    assert gain_left(scores, standard_trials=8) == pytest.approx(left)
+    assert gain_left(scores, standard_trials=8, perfect=1) == pytest.approx(left)
 
 
 def test_a_grid_is_as_fine_as_its_trials_allow():
@@ -47,10 +47,10 @@ def test_the_jackknife_of_a_mean_is_students_interval(rng):
     from scipy import stats
 
     sample = rng.normal(0.5, 0.1, 30)
-    measured = jackknife(sample.mean(), (sample.sum() - sample) / 29, lowest=0)
+    measured = jackknife(np.append(sample.mean(), (sample.sum() - sample) / 29), 0, 1)
     assert (measured.low, measured.high) == pytest.approx(stats.t.interval(0.95, 29, sample.mean(), stats.sem(sample)))
 
 
 def test_one_block_says_nothing_about_the_interval():
-    measured = jackknife(0.1, np.array([np.nan]), lowest=-1)
+    measured = jackknife(np.array([0.1, np.nan]), -1, 1)
     assert (measured.low, measured.high) == (-1, 1)

@@ -1,64 +1,139 @@
 """With a real worker, as users call it."""
 
 import json
+import logging
 import subprocess
 import sys
-import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from advisor import InputError, tune
-from advisor.advice.result import AlgorithmAdvice, Interval, Recommendation
-from advisor.algorithms import ALGORITHMS
+from advisor import InputError, advise, tune
+from advisor.advice.advise import Question
+from advisor.advice.result import Advice, AlgorithmAdvice, Interval, Recommendation
+from advisor.algorithms import select_algorithms
 from advisor.cli import app
-from advisor.trials.sandbox import WorkerLost
+from advisor.trials.evaluator import Evaluator
+from advisor.trials.metrics import METRICS
 from advisor.tuning.consult import contenders
-from advisor.tuning.worker import Worker, score_fold
 from tests.samples import make_frame
 
-UNGUARDED = """
-import sys, threading
-import lightgbm
+SCRIPT = """
+import multiprocessing, random, sys, warnings
+import numpy as np
 from advisor import tune
 from tests.samples import make_frame
 
+def run(search):
+    return tune(make_frame(), target="y", algorithms="naive_bayes", trials=8, search=search, n_jobs=1)
+
+def state():
+    return repr((random.getstate(), np.random.get_state()[1].tolist(), multiprocessing.get_start_method(True)))
+
 print("started")
-frame = make_frame()
-lightgbm.LGBMClassifier(n_jobs=2, verbose=-1).fit(frame[["a", "c"]], frame.y)  # OpenMP's threads now exist
-if sys.argv[1] == "threaded":  # as a notebook is
-    threading.Thread(target=threading.Event().wait, daemon=True).start()
-print(tune(frame, target="y", algorithms="lightgbm", trials=2, budget="40s")["lightgbm"].trials)
+before = state()
+print(run("tpe")["naive_bayes"].trials, state() == before, "optuna" in sys.modules)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(run, ["random"])["naive_bayes"].trials)
 """
 
 
-@pytest.mark.parametrize("kind", ["plain", "threaded"])
-def test_a_script_needs_no_main_guard(tmp_path, pytestconfig, monkeypatch, kind):
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_a_script_needs_no_main_guard_keeps_its_state_and_may_use_a_pool(tmp_path, pytestconfig, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
-    (tmp_path / "script.py").write_text(UNGUARDED)
-    done = subprocess.run([sys.executable, tmp_path / "script.py", kind], capture_output=True, text=True, timeout=120)
-    assert (done.stdout.split(), done.stderr) == (["started", "2"], "")
+    (tmp_path / "script.py").write_text(SCRIPT)
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", tmp_path / "script.py"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert (done.stdout.split(), done.stderr) == (["started", "8", "True", "False", "8"], "")
 
 
-def test_a_run_repeats_in_a_thread_and_leaves_the_callers_state_alone(home):
-    frame, state = make_frame(), np.random.get_state()[1].copy()  # noqa: NPY002
+def test_a_run_repeats_in_a_thread_on_more_cores_and_never_touches_the_warnings(home):
+    frame, seen = make_frame(), set()
 
-    def run():
-        return tune(frame.drop(columns="y"), frame.y, algorithms=["svm", "naive_bayes"], trials=8)
+    def note(*_):
+        seen.add(repr((warnings.filters, logging.getLogger("optuna").level)))
 
-    first = run()
+    def run(**options):
+        return tune(frame.drop(columns="y"), frame.y, algorithms=["svm", "naive_bayes"], trials=12, **options)
+
+    first = run(n_jobs=1)
+    note()
     with ThreadPoolExecutor(1) as pool:
-        second = pool.submit(run).result()
+        second = pool.submit(run, n_jobs=2, on_progress=note).result()
     assert first.results == second.results
     assert all(row.held_out and row.predicted_gain for row in first.results)
     assert set(first.pipeline.predict(frame)) <= {"class0", "class1"}
-    assert np.array_equal(state, np.random.get_state()[1])  # noqa: NPY002
+    assert len(seen) == 1
     assert not home.exists()
+
+
+def test_a_booster_is_handed_back_with_its_trees_and_no_class_weights():
+    frame = make_frame(400)
+    tuning = tune(frame, target="y", algorithms="lightgbm", trials=3, settings={"n_estimators": 1, "num_leaves": 2})
+    assert tuning.params["n_estimators"] == tuning.pipeline["model"].estimator_.n_estimators > 1
+    assert not any(trial.params.get("class_weight") for trial in tuning.trials)
+    assert tuning.pipeline.predict_proba(frame)[:, 1].mean() == pytest.approx((frame.y == "class1").mean(), abs=0.03)
+
+
+def test_regression_is_scored_in_the_targets_unit_and_gains_a_share():
+    frame = make_frame(300).assign(y=lambda rows: 5000 + 1000 * rows.a + 700 * np.sin(np.arange(300)))
+    tuning = tune(frame, target="y", algorithms="decision_tree", trials=6)
+    scores = tuning["decision_tree"].held_out
+    assert (tuning.task, tuning.metric) == ("regression", "rmse")
+    assert 400 < scores.tuned.value < scores.default.value < 1000
+    assert scores.gain.value == pytest.approx(1 - scores.tuned.value / scores.default.value)
+    assert tuning.pipeline.score(frame, frame.y) > 0.7
+
+
+def test_the_users_settings_are_kept_where_nothing_beats_them():
+    tuning = tune(make_frame(), target="y", settings={"C": 2.0, "gamma": 0.1}, trials=1)
+    assert tuning.summary.startswith("Keep your svm settings")
+    assert (tuning.params, tuning.pipeline["model"].estimator_.C) == ({"C": 2.0, "gamma": 0.1}, 2.0)
+
+
+def test_weights_and_the_seed_reach_the_fits():
+    frame = make_frame()
+    asked = {"target": "y", "algorithms": "logistic_regression", "trials": 1, "budget": 100}
+    weighted = tune(frame, sample_weight=np.where(frame.y == "class1", 1000, 1), **asked)
+    assert (weighted.pipeline.predict(frame) == "class1").mean() > 0.9
+    assert tune(frame, **asked).results != tune(frame, random_state=1, **asked).results
+
+
+def test_given_advice_is_followed_unless_it_is_about_another_table():
+    advice = advise(make_frame(), target="y", algorithms="naive_bayes", metric="f1")
+    tuning = tune(make_frame(), target="y", advice=advice, trials=2)
+    assert (tuning.metric, [row.predicted_gain for row in tuning.results]) == ("f1", [advice["naive_bayes"].gain])
+    with pytest.raises(InputError, match="about another table"):
+        tune(make_frame(seed=1), target="y", advice=advice)
+
+
+def test_a_run_that_was_killed_goes_on_without_repeating_a_fit(tmp_path, home, monkeypatch):
+    make_frame().to_csv(tmp_path / "table.csv", index=False)
+    command = ["tune", str(tmp_path / "table.csv"), "--algorithm", "knn", "--trials", "6", "--jobs", "1", "--json"]
+    command += ["--search", "random", "--budget", "1m"]
+    fits, real = [], Evaluator._run
+
+    def run(*extra, dies_after=None):
+        def counted(self, request, deadline):
+            if type(self) is not Evaluator and len(fits) == dies_after:
+                raise SystemExit(9)
+            fits.extend([request.key] if type(self) is not Evaluator else [])
+            return real(self, request, deadline)
+
+        monkeypatch.setattr(Evaluator, "_run", counted)
+        return CliRunner().invoke(app, [*command, *extra], catch_exceptions=False)
+
+    whole, all_fits = json.loads(run().stdout), fits.copy()
+    fits.clear()
+    assert run(dies_after=8).exit_code == 9
+    with next(home.glob("tuning/*")).open("a") as journal:
+        journal.write('\n["cut sh')
+    assert json.loads(run("--resume").stdout)["results"] == whole["results"]
+    assert fits == all_fits
+    assert not list(home.glob("tuning/*"))
 
 
 def test_the_command_follows_the_advice(tmp_path):
@@ -77,26 +152,18 @@ def test_the_command_checks_the_folder_before_it_reads_the_table(tmp_path):
         CliRunner().invoke(app, ["tune", "absent.csv", "--out", str(tmp_path / "file" / "out")], catch_exceptions=False)
 
 
-def test_a_hung_fit_is_killed_and_the_next_one_runs(rows):
-    faulty = replace(ALGORITHMS["naive_bayes"], module="tests.trials.faulty", estimator="Faulty")
-    with closing(Worker(rows)) as worker:
-        before = worker.call(score_fold, faulty, {}, "auc", 0, 1, until=time.monotonic() + 100)
-        with pytest.raises(WorkerLost, match="timeout"):
-            worker.call(score_fold, faulty, {"fault": "spin"}, "auc", 0, 1, until=time.monotonic() + 0.2)
-        assert worker.call(score_fold, faulty, {}, "auc", 0, 1, until=time.monotonic() + 100)[0] == before[0]
-
-
 def test_contenders_are_those_that_could_end_up_best():
     def row(name, default, most_gain):
         score, gain = Interval(expected=default, low=0, high=1), Interval(expected=0, low=0, high=most_gain)
         return AlgorithmAdvice(algorithm=name, status="ok", default_score=score, gain=gain)
 
     rows = [row("svm", 0.9, 0), row("mlp", 0.89, 0), row("knn", 0.8, 0.15), row("decision_tree", 0.6, 0.2)]
-    advice = SimpleNamespace(
+    advice = Advice.model_construct(
         advice=[*rows, AlgorithmAdvice(algorithm="xgboost", status="failed")],
         recommendation=Recommendation(algorithm="svm", action="use_default", too_close_to_call=("mlp",)),
     )
-    assert [algorithm.name for algorithm in contenders(advice)] == ["svm", "mlp", "knn"]
+    question = Question(METRICS["auc"], select_algorithms((), "classification", "auc"), {})
+    assert [algorithm.name for algorithm in contenders(advice, question)] == ["svm", "mlp", "knn"]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +174,8 @@ def test_contenders_are_those_that_could_end_up_best():
         ({"trials": 2.5}, "trials must be a whole number"),
         ({"budget": "soon"}, "The budget must be a time"),
         ({"algorithms": "svn"}, "Unknown algorithm 'svn'"),
-        ({"metric": "r2"}, "Unknown metric 'r2'"),
+        ({"metric": "r2", "task": "classification"}, "r2 is for regression"),
+        ({"n_jobs": 0}, "n_jobs must be a whole number"),
     ],
 )
 def test_a_bad_option_is_refused(option, message):

@@ -1,0 +1,92 @@
+"""A Python caller's table, with what their own estimator and splitter need of it."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from advisor.advice.options import with_task_of
+from advisor.errors import InputError
+from advisor.table_options import TableOptions
+from advisor.tables import Dataset, Notice, load_dataset
+from advisor.tables.dataset import take_rows
+from advisor.trials.trial import describe_failure
+
+MAX_CV_SPLITS = 50
+
+
+def _given_rows(table: Any, dataset: Dataset, options: TableOptions, has_labels: bool, estimator: Any) -> Any:
+    """The rows as the estimator would get them from its owner, or None where it needs our preparation."""
+    from sklearn.pipeline import Pipeline
+
+    from advisor.trials.pipeline import TablePipeline
+
+    if isinstance(estimator, TablePipeline):
+        return None
+    if isinstance(table, pd.DataFrame):
+        roles = options.group, options.weight, *options.ignore, None if has_labels else dataset.target
+        names = {name for name in roles if isinstance(name, str)}
+        rows = table.loc[:, [str(column).strip() not in names for column in table.columns]]
+        is_numeric = all(map(pd.api.types.is_numeric_dtype, rows.dtypes))
+    elif has_labels and (sparse.issparse(table) or isinstance(table, np.ndarray | list)):
+        rows = table.tocsr() if sparse.issparse(table) else np.asarray(table)
+        is_numeric = rows.dtype.kind in "biuf"
+    elif isinstance(estimator, Pipeline):
+        raise InputError("bad_estimator", "Your pipeline prepares its own rows, so give it a pandas frame, or X and y.")
+    else:
+        return None
+    assert dataset.source_rows is not None
+    return take_rows(rows, dataset.source_rows) if is_numeric or isinstance(estimator, Pipeline) else None
+
+
+def _with_cv(dataset: Dataset, cv: Any) -> Dataset:
+    """A splitter runs once, on the whole table, so that every part of the table keeps to the same splits."""
+    from sklearn.model_selection import check_cv
+
+    if isinstance(cv, int) and (dataset.groups is not None or dataset.times is not None):
+        return dataset  # a count of folds says nothing against the groups or the time order
+    assert dataset.source_rows is not None
+    try:
+        splitter = check_cv(cv, dataset.labels, classifier=dataset.task == "classification")
+        kind = type(splitter)
+        warns_of_groups = kind.__module__.startswith("sklearn.") and "Group" not in kind.__name__
+        groups = None if warns_of_groups else dataset.groups
+        pairs = islice(splitter.split(dataset.values, dataset.labels, groups), MAX_CV_SPLITS)
+        # Pairs that were given count the rows that we dropped too.
+        is_splitter = isinstance(cv, int) or hasattr(cv, "split")
+        source = dataset.source_rows if is_splitter else np.arange(dataset.n_rows + dataset.rows_dropped)
+        dataset = replace(dataset, cv=tuple((source[train], source[test]) for train, test in pairs))
+    except (ValueError, TypeError, IndexError) as error:
+        raise InputError("bad_option", f"cv can't split this table. {describe_failure(error)}") from error
+    if any(len(np.intersect1d(train, test)) for train, test in dataset.cv):
+        raise InputError("bad_option", "cv scores rows that it also trains on.")
+    return replace(dataset, notices=(*_mixed_groups(dataset), *dataset.notices))
+
+
+def _mixed_groups(dataset: Dataset) -> list[Notice]:
+    units, positions = dataset.copies if dataset.groups is None else dataset.groups, dataset.source_rows
+    if units is None or positions is None or not dataset.cv:
+        return []
+    train, test = (units[np.isin(positions, side)] for side in dataset.cv[0])
+    if not np.isin(test, train).any():
+        return []
+    message = "Your cv puts a group, or copies of a row, on both sides of a split, so the scores may be too high."
+    return [Notice("cv_mixes_groups", message)]
+
+
+def load_for_model(
+    table: Any, y: Any, options: TableOptions, metric: str | None, estimator: Any, cv: Any
+) -> tuple[Dataset, TableOptions]:
+    """The dataset, and the options that read it. The estimator or the metric may say what the task is."""
+    if estimator is not None and options.task is None:
+        from advisor.advice.own_estimator import task_served, working_copy
+
+        options = replace(options, task=task_served(working_copy(estimator)))
+    options = with_task_of(metric, options)
+    dataset = load_dataset(table, options, y)
+    if estimator is not None:
+        dataset = replace(dataset, given=_given_rows(table, dataset, options, y is not None, estimator))
+    return (dataset if cv is None else _with_cv(dataset, cv)), options
