@@ -253,11 +253,13 @@ def crash(folder: Path, kills: int) -> bool:
         ended = Counter(ask(port, "GET", job)["status"] for job in jobs.values())
         measured = sum(dataset["measured"] == [ALGORITHM] for dataset in ask(port, "GET", "/v1/datasets"))
         learned = ask(port, "GET", "/v1/model")["datasets"]
+        outcomes = [ask(port, "GET", job)["result"]["model"]["outcome"] for job in jobs.values()]
     left = list(folder.glob("advisor-request-*"))
     print(f"kills: {dict(hits)}; after each, the store opened and a model answered")
     print(f"datasets accepted: {len(jobs)}, measured: {measured}; jobs: {dict(ended)}; temporary folders: {len(left)}")
-    print(f"the final model learned from {learned} datasets, of {BASE_TABLES + len(jobs)}")
-    return measured == ended["done"] == len(jobs) and not left
+    print(f"the final model learned from {learned} datasets, of {BASE_TABLES + len(jobs)}; retrainings: {outcomes}")
+    is_learned = learned == BASE_TABLES + len(jobs) or outcomes[-1] == "rejected"  # on so small a base, often by chance
+    return measured == ended["done"] == len(jobs) and is_learned and not left
 
 
 def main() -> None:
