@@ -21,7 +21,7 @@ from advisor.reports.origin import Origin
 from advisor.table_options import NameOrValues, TableOptions, as_names
 from advisor.tables import Dataset
 from advisor.trials.candidate import Candidate
-from advisor.trials.metrics import METRICS
+from advisor.trials.metrics import METRICS, Metric, is_ours
 from advisor.trials.worker import start_workers
 
 if TYPE_CHECKING:
@@ -60,17 +60,20 @@ class InteractiveAdvice(Advice):
 
         require_one_of("form", form, ("sklearn", "optuna"))
         record, candidate = self._candidate(algorithm)
-        whole = plain_space(record, self._shape, METRICS[self.metric])
+        whole = plain_space(record, self._shape, self._scoring())
         matters = [each.parameter for each in self[record.name].matters]
         space = narrowed(whole, self._first_setting(record, candidate) or candidate.baseline, matters)
         return {prefix + name: own for name, own in (as_sklearn if form == "sklearn" else as_optuna)(space).items()}
+
+    def _scoring(self) -> Metric:
+        return self._dataset.metric or METRICS[self.metric]
 
     def _candidate(self, algorithm: str | None) -> tuple[Algorithm, Candidate]:
         name = algorithm or self.recommendation.algorithm
         records = {record.name: record for record in self._algorithms}
         if name not in records:
             raise InputError("unknown_algorithm", f"The advice is about {', '.join(records)}, not {name!r}.")
-        return records[name], Candidate.of(records[name], self._shape, METRICS[self.metric], self._baseline)
+        return records[name], Candidate.of(records[name], self._shape, self._scoring(), self._baseline)
 
     def _first_setting(self, record: Algorithm, candidate: Candidate) -> Params:
         """`try_first`, with the user's own objects where it shows them as plain values."""
@@ -93,7 +96,7 @@ def advise(
     *,
     target: NameOrValues = None,
     algorithms: str | Iterable[str] = (),
-    metric: str | None = None,
+    metric: Any = None,
     min_gain: float = DEFAULT_MIN_GAIN,
     trials: int | None = None,
     budget: str | float | None = None,
@@ -112,12 +115,13 @@ def advise(
     `trials` is the length of the search to ask about. `budget` is the time that you would spend on it, in seconds or as
     text such as "10m". `settings` are your own keyword arguments for one algorithm, to be the baseline. So is an
     `estimator`, which needs a `space` unless we know it. `cv` is what scikit-learn takes as one.
+    `metric` may be any of its scorers too.
     `table_options` are the fields of `TableOptions`, such as `task`, `ignore`, `group`, `time` and `decimal`.
     Raises `InputError`, whose message names the cause and the fix, for a table or an option that can't be used.
     """
     options = AdviceOptions(
         algorithms=as_names(algorithms),
-        metric=metric,
+        metric=metric if is_ours(metric) else None,
         min_gain=min_gain,
         trials=trials,
         budget_seconds=parse_seconds(budget),
@@ -135,4 +139,6 @@ def advise(
     question = Question.of(dataset, options)
     advice._algorithms, advice._baseline = question.algorithms, question.baseline
     advice._origin = Origin.of(table if y is None else None, dataset, reading)
+    if estimator is not None or dataset.cv or dataset.metric:
+        advice._origin = replace(advice._origin, needs_objects=True)
     return advice

@@ -52,7 +52,7 @@ class Question:
             algorithm, baseline = own_estimator(options.estimator, options.space, dataset, metric)
             return cls(metric, [algorithm], baseline, type(options.estimator).__name__)
         if not options.settings:
-            return cls(metric, select_algorithms(options.algorithms, dataset.task, metric.name), {})
+            return cls(metric, select_algorithms(options.algorithms, dataset.task, metric.served_as), {})
         algorithm, baseline = own_settings(options.settings, options.algorithms, dataset.task, metric)
         return cls(metric, [algorithm], baseline)
 
@@ -195,7 +195,7 @@ def _row(
     )
     return row.model_copy(
         update={
-            "basis": "measured" if predicted.algorithm.is_measured else "probes",
+            "basis": "measured" if predicted.algorithm.is_measured and not question.metric.stand_in else "probes",
             "rows_probed": probe.rows_probed if probe else 0,
             "try_first": as_plain(try_first),
             "reasons": row.reasons or reasons(model, stage_of(options.effort), inputs, question.metric, table),

@@ -77,7 +77,7 @@ def forecast(
     experience = [known[algorithm.key] for algorithm in algorithms]
     sizes = inputs[["log_rows", "log_width", "classes"]].to_numpy()
     outside = np.array([_is_outside(own, *size) for own, size in zip(experience, sizes, strict=True)])
-    outside |= np.array([not algorithm.is_measured for algorithm in algorithms])
+    outside |= np.array([not a.is_measured or bool(m.stand_in) for a, m in zip(algorithms, metrics, strict=True)])
     bands = size_band(np.exp(sizes[:, 0]).round())
     centres, spreads, bounds = {}, {}, {}
     for name, quantity in QUANTITIES.items():
@@ -88,7 +88,9 @@ def forecast(
         if quantity.has_interval:
             spread = np.exp(model.trees[f"{stage_name}.{name}.log_spread"].predict(matrix))
             spread *= np.where(outside, OUTSIDE_WIDENING, 1)
-            steps = np.array([head.interval_in_spreads[m.name][band] for m, band in zip(metrics, bands, strict=True)])
+            steps = np.array(
+                [head.interval_in_spreads[m.measured_as][band] for m, band in zip(metrics, bands, strict=True)]
+            )
         centres[name], spreads[name] = centre, spread
         bounds[name] = quantity.unscale(np.vstack([centre, centre + steps.T * spread]), inputs).T.tolist()
     shares = {key: _gain_shares(own.gain_shares, card.long_search_slope) for key, own in known.items()}

@@ -193,6 +193,6 @@ def derive_inputs(
         | _time_inputs(algorithm, table, probe, metric)
         | {"log_max_trees": math.log(max_trees(table.shape)) if algorithm.boosting else math.nan}
         | {f"is_{name}": name == algorithm.name and algorithm.is_measured for name in ALGORITHM_NAMES}
-        | {f"is_{name}": name == metric.name for name in METRICS}
+        | {f"is_{name}": name == metric.measured_as for name in METRICS}
         | {"is_booster": algorithm.boosting is not None, "is_error": metric.is_error}
     )

@@ -50,7 +50,8 @@ def task_served(estimator: Any) -> TaskName:
 
 def _require_output(estimator: Any, name: str, metric: Metric) -> None:
     scores = ("predict_proba", "decision_function")
-    needed = {"log_loss": scores[:1], "auc": scores, "average_precision": scores}.get(metric.name, ("predict",))
+    is_of_scores = metric.task == "classification" and not metric.class_weights
+    needed = scores[:1] if metric.needs_probabilities else scores if is_of_scores else ("predict",)
     if not any(hasattr(estimator, method) for method in needed):
         message = f"{name} has no {' or '.join(needed)}, which {metric.name} needs. Choose another metric."
         raise InputError("bad_estimator", message)
@@ -84,7 +85,7 @@ def own_estimator(estimator: Any, space: Any, dataset: Dataset, metric: Metric) 
     _require_output(estimator, type(model).__name__, metric)
     can_be_split = not last or type(estimator) is Pipeline  # a subclass may resample between its steps
     if (known := recognise(model)) and space is None and can_be_split:
-        (record,) = select_algorithms([known.name], task, metric.name)
+        (record,) = select_algorithms([known.name], task, metric.served_as)
         seed = {"random_state": model.random_state} if "random_state" in record.fixed else {}
         changed = {name: value for name, value in changed_params(model).items() if name not in record.fixed}
         record, baseline = replace(record, fixed=record.fixed | seed), in_own_words(record, changed)

@@ -1,7 +1,8 @@
-"""A Python caller's table, with what their own estimator and splitter need of it."""
+"""A Python caller's table, with what their own estimator, splitter and scorer need of it."""
 
 from dataclasses import replace
 from itertools import islice
+from pickle import PicklingError
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,10 @@ from advisor.errors import InputError
 from advisor.table_options import TableOptions
 from advisor.tables import Dataset, Notice, load_dataset
 from advisor.tables.dataset import take_rows
+from advisor.trials.evaluator import START_SECONDS
+from advisor.trials.metrics import Metric, find_metric, is_ours
 from advisor.trials.trial import describe_failure
+from advisor.trials.worker import WorkerLost, Workers
 
 MAX_CV_SPLITS = 50
 
@@ -77,16 +81,34 @@ def _mixed_groups(dataset: Dataset) -> list[Notice]:
     return [Notice("cv_mixes_groups", message)]
 
 
+def _own_metric(scorer: Any, dataset: Dataset) -> Metric:
+    """It is tried in a worker, where it may hang, and where its warnings about a constant prediction are silent."""
+    from sklearn.metrics import get_scorer_names
+
+    from advisor.trials.scorers import metric_of_scorer
+
+    if not callable(scorer) and scorer not in get_scorer_names():
+        return find_metric(scorer)  # which refuses it, with our choices
+    labels = replace(dataset, values=dataset.values[:, :0], encoder=None)
+    try:
+        with Workers() as workers:
+            return workers.call(metric_of_scorer, scorer, labels, wall_seconds=START_SECONDS)
+    except (WorkerLost, TypeError, PicklingError) as error:
+        raise InputError("bad_metric", f"The scorer can't run in a worker process. {describe_failure(error)}") from None
+
+
 def load_for_model(
-    table: Any, y: Any, options: TableOptions, metric: str | None, estimator: Any, cv: Any
+    table: Any, y: Any, options: TableOptions, metric: Any, estimator: Any, cv: Any
 ) -> tuple[Dataset, TableOptions]:
     """The dataset, and the options that read it. The estimator or the metric may say what the task is."""
     if estimator is not None and options.task is None:
         from advisor.advice.own_estimator import task_served, working_copy
 
         options = replace(options, task=task_served(working_copy(estimator)))
-    options = with_task_of(metric, options)
+    options = with_task_of(metric if is_ours(metric) else None, options)
     dataset = load_dataset(table, options, y)
+    if metric is not None and not is_ours(metric):
+        dataset = replace(dataset, metric=_own_metric(metric, dataset))
     if estimator is not None:
         dataset = replace(dataset, given=_given_rows(table, dataset, options, y is not None, estimator))
     return (dataset if cv is None else _with_cv(dataset, cv)), options

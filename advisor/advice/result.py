@@ -52,7 +52,8 @@ class AlgorithmAdvice(Frozen):
     )
     trials: int | None = Field(default=None, description="The length of the search that the advice is about.")
     basis: Literal["measured", "probes"] = Field(
-        default="measured", description="`probes` where no search of this estimator and space was ever measured."
+        default="measured",
+        description="`probes` where no search of this estimator, space and metric was ever measured.",
     )
     rows_probed: int = 0
     default_score: Interval | None = None

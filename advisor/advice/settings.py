@@ -81,7 +81,7 @@ def own_settings(
     named, settings = _unwrapped(settings)
     if named and names and set(names) != {named}:
         raise InputError("conflicting_options", f"The settings are for {quoted(named)}, not {listing(names)}.")
-    algorithms = select_algorithms((named,) if named else names, task, metric.name)
+    algorithms = select_algorithms((named,) if named else names, task, metric.served_as)
     if len(algorithms) > 1:
         installed = [a for a in algorithms if find_spec(a.module.partition(".")[0])]
         matches = {a.key: len(_parameters(a).intersection(settings)) for a in installed}

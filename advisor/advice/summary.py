@@ -4,7 +4,7 @@ from advisor.advice.decision import score_if_followed
 from advisor.advice.result import Advice, AlgorithmAdvice
 from advisor.algorithms import select_algorithms
 from advisor.text import duration, quoted
-from advisor.trials.metrics import METRICS, Metric
+from advisor.trials.metrics import Metric, metric_of_result
 
 
 def _search(row: AlgorithmAdvice) -> str:
@@ -30,7 +30,7 @@ def _about_the_others(advice: Advice, best: AlgorithmAdvice, metric: Metric) -> 
     def behind(row: AlgorithmAdvice) -> float:
         return -float(metric.gain(score_if_followed(row, metric), score_if_followed(best, metric)))
 
-    simplicity = {record.name: record.simplicity for record in select_algorithms((), advice.task, metric.name)}
+    simplicity = {record.name: record.simplicity for record in select_algorithms((), advice.task)}
     close = [advice[name] for name in advice.recommendation.too_close_to_call]
     as_good = [row for row in close if behind(row) <= advice.min_gain / 2 and row.action != "tune"]
     if simpler := [row for row in as_good if simplicity[row.algorithm] > simplicity[best.algorithm]]:
@@ -45,7 +45,7 @@ def _about_the_others(advice: Advice, best: AlgorithmAdvice, metric: Metric) -> 
 
 def summarise(advice: Advice) -> str:
     """A leak comes first, since the rest means nothing if it is one."""
-    best, metric = advice[advice.recommendation.algorithm], METRICS[advice.metric]
+    best, metric = advice[advice.recommendation.algorithm], metric_of_result(advice.metric, advice.task)
     sentences = [
         f"Column {quoted(warning.column or '')} all but gives the label away: check that it is known in time."
         for warning in advice.warnings

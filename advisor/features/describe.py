@@ -14,7 +14,7 @@ from advisor.tables import Dataset
 from advisor.trials.evaluator import Evaluator
 from advisor.trials.machine import speed_index
 from advisor.trials.metrics import Metric
-from advisor.trials.tasks import task_of
+from advisor.trials.tasks import naive_errors
 from advisor.trials.worker import Workers
 
 OnProgress = Callable[[str, float, float], None]  # the stage, work done, work in all
@@ -70,7 +70,7 @@ def describe(
             shape=shape,
             meta_features=measured | general,
             landmarkers=runs,
-            naive_errors=task_of(dataset).naive_errors(dataset.labels),
+            naive_errors=naive_errors(dataset),
             speed_index=speed.result(),
             total_seconds=seconds + sampler.folds * sum(run.seconds for run in runs.values()),
         )

@@ -13,7 +13,7 @@ from advisor.advice.result import Advice
 from advisor.reports import chart, snippet, wording
 from advisor.reports.origin import Origin
 from advisor.text import counted, duration, listing
-from advisor.trials.metrics import METRICS
+from advisor.trials.metrics import metric_of_result
 
 
 @cache
@@ -46,7 +46,7 @@ def content_policy(origin: str = "") -> str:
 
 
 def _render_report(advice: Advice, origin: Origin) -> Markup:
-    metric = METRICS[advice.metric]
+    metric = metric_of_result(advice.metric, advice.task)
     rows = best_first(advice.advice, metric)
     lead, stop, rest = advice.summary.partition(". ")
     report = templates().get_template("report.html")

@@ -19,6 +19,7 @@ class Origin:
     options: dict[str, str | tuple[str, ...]]  # the table options that read the file the same way again
     shape: Shape
     settings_file: str | None = None
+    needs_objects: bool = False  # an estimator, splits or a scorer, which no code to copy can carry
     day: date = field(default_factory=date.today)
 
     @classmethod

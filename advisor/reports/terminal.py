@@ -22,7 +22,7 @@ from advisor.reports.wording import (
 )
 from advisor.tables import Notice
 from advisor.text import duration, listing, printable, quoted
-from advisor.trials.metrics import METRICS, Metric
+from advisor.trials.metrics import Metric, metric_of_result
 
 
 def plain_table(*headers: str) -> Table:
@@ -49,7 +49,7 @@ def _gain(row: AlgorithmAdvice, metric: Metric) -> Text:
 
 
 def _cells(row: AlgorithmAdvice, advice: Advice) -> list[RenderableType]:
-    metric = METRICS[advice.metric]
+    metric = metric_of_result(advice.metric, advice.task)
     colour = {"tune": "green", "use_try_first": "cyan", "use_default": "", None: "yellow"}[row.action]
     return [
         Text(verdict(row, advice).lower(), colour),
@@ -86,7 +86,7 @@ def _facts(advice: Advice) -> Text:
 def render_advice(advice: Advice) -> RenderableType:
     start = "yours" if advice.settings else "default"
     table = plain_table("algorithm", "action", start, "gain (80% range)", "search", "pays")
-    for row in best_first(advice.advice, METRICS[advice.metric]):
+    for row in best_first(advice.advice, metric_of_result(advice.metric, advice.task)):
         style = "bold" if row.algorithm == advice.recommendation.algorithm else None
         table.add_row(row.algorithm, *_cells(row, advice), style=style)
     return Group(

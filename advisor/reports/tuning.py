@@ -6,7 +6,7 @@ from rich.text import Text
 
 from advisor.reports.terminal import plain_table, warning_lines
 from advisor.text import arguments, duration, printable
-from advisor.trials.metrics import METRICS, Metric
+from advisor.trials.metrics import Metric, metric_of_result
 from advisor.tuning.result import AlgorithmResult, Stop, Tuning
 
 _STOPS: dict[Stop, str] = {
@@ -39,7 +39,7 @@ def _story(row: AlgorithmResult, min_gain: float, metric: Metric) -> Text:
 
 
 def render_tuning(tuning: Tuning) -> RenderableType:
-    metric = METRICS[tuning.metric]
+    metric = metric_of_result(tuning.metric, tuning.task)
     table = plain_table(
         "algorithm", "yours" if tuning.settings else "default", "tuned", "gain (95% range)", "predicted"
     )

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from matplotlib.figure import Figure  # not pyplot, which keeps global state and may want a display
 
-from advisor.trials.metrics import METRICS
+from advisor.trials.metrics import metric_of_result
 from advisor.tuning.result import Tuning
 
 
@@ -18,7 +18,9 @@ def score_plot(tuning: Tuning) -> bytes:
         points = [(t.elapsed_seconds, t.score) for t in tuning.trials if t.algorithm == row.algorithm]
         if scored := [point for point in points if point[1] is not None]:
             seconds, scores = np.array(scored).T
-            best = (np.minimum if METRICS[tuning.metric].is_error else np.maximum).accumulate(scores)
+            best = (np.minimum if metric_of_result(tuning.metric, tuning.task).is_error else np.maximum).accumulate(
+                scores
+            )
             (line,) = axes.step([*seconds, end], [*best, best[-1]], where="post", label=row.algorithm)
             axes.plot(seconds[1:], scores[1:], ".", color=line.get_color(), alpha=0.5)
             axes.plot(seconds[0], scores[0], "o", color=line.get_color(), markerfacecolor="white")

@@ -2,7 +2,7 @@
 
 from advisor.advice.result import Advice, AlgorithmAdvice, DatasetSummary
 from advisor.text import arguments, counted, duration, listing
-from advisor.trials.metrics import METRICS, Metric
+from advisor.trials.metrics import Metric, metric_of_result
 
 SMALLEST_SHOWN = 0.0005  # a smaller gain is written as zero
 
@@ -29,7 +29,7 @@ def kind_of_target(dataset: DatasetSummary) -> str:
 
 
 def meaning_of_pays(advice: Advice) -> str:
-    metric = METRICS[advice.metric]
+    metric = metric_of_result(advice.metric, advice.task)
     bar = f"{advice.min_gain * 100:g}%" if metric.is_error else f"{advice.min_gain:g}"
     direction = "Lower scores are better, and a gain is the share of the error that goes away. " * metric.is_error
     return f"{direction}A search pays when it gains at least {bar} on held-out rows, clear of the noise."
@@ -52,11 +52,12 @@ def about_the_search(row: AlgorithmAdvice, advice: Advice) -> list[str]:
     """What a search gains with and without the one setting, how long it needs, and where the gain comes from."""
     if not (row.gain and row.search_seconds and row.trials):
         return []
-    metric, start = METRICS[advice.metric], baseline(advice)
+    metric, start = metric_of_result(advice.metric, advice.task), baseline(advice)
     search = f"A search of {counted(row.trials, 'trial')} ({duration(row.search_seconds.expected)})"
     if row.try_first and row.try_first_gain and row.gain_after_try_first:
         first, after = (_amount(each.expected, metric) for each in (row.try_first_gain, row.gain_after_try_first))
-        unadvised = ", which is too little or too unsure to advise it" * (row.action == "use_default")
+        is_unadvised = row.action == "use_default" and first != "nothing"
+        unadvised = ", which is too little or too unsure to advise it" * is_unadvised
         sentences = [f"The one setting gains {first}{unadvised}. {search} adds {after} to it."]
     else:
         sentences = [f"{search} gains {_amount(row.gain.expected, metric)}."]

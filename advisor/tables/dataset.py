@@ -34,6 +34,7 @@ class Dataset:
     source_rows: np.ndarray | None = None  # each row's position in the user's table
     given: Any = None  # the rows as the user's own estimator takes them: a frame, an array or a sparse matrix
     cv: tuple[tuple[np.ndarray, np.ndarray], ...] = ()  # the user's own splits, as positions in their table
+    metric: Any = None  # made from the user's own scorer
     notices: tuple[Notice, ...] = ()
     class_values: tuple[object, ...] = ()  # each class as the user's table has it, for giving predictions back
     ignored: dict[str, str] = field(default_factory=dict)  # why a column is ignored, unless the user said so

@@ -9,6 +9,8 @@ import numpy as np
 from advisor.errors import InputError
 from advisor.table_options import TaskName
 
+SHORTFALL = "_shortfall"  # ends the name of a user's scorer that is taken as an error
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -115,7 +117,19 @@ class Metric:
     function: Callable[[Predictions], float]
     is_error: bool = False  # lower is better, and a gain is a share of the baseline's error
     class_weights: bool = False  # whether a search may use them; under the other metrics they only spoil probabilities
+    needs_probabilities: bool = False
     lowest: float = 0.0
+    stand_in: str = ""  # for a user's scorer: the metric whose record the metamodels go by
+    naive_error: float = 0.0  # for a user's scorer: that of predicting a constant
+
+    @property
+    def measured_as(self) -> str:
+        return self.stand_in or self.name
+
+    @property
+    def served_as(self) -> str:
+        """The metric whose algorithms suit it."""
+        return "log_loss" if self.needs_probabilities else "auc" if self.stand_in else self.name
 
     @property
     def highest(self) -> float:
@@ -153,7 +167,9 @@ METRICS = {
         ),
         Metric("f1", "Macro F1", "f1_macro", "classification", _f1, class_weights=True),
         Metric("average_precision", "Average precision", "average_precision", "classification", lambda p: p.ranking[1]),
-        Metric("log_loss", "Log loss", "neg_log_loss", "classification", _log_loss, is_error=True),
+        Metric(
+            "log_loss", "Log loss", "neg_log_loss", "classification", _log_loss, is_error=True, needs_probabilities=True
+        ),
         Metric(
             "rmse",
             "RMSE",
@@ -176,7 +192,16 @@ METRICS = {
 _SPELLINGS = METRICS | {metric.sklearn_name: metric for metric in METRICS.values()} | {"roc_auc_ovr": METRICS["auc"]}
 
 
+def is_ours(name: object) -> bool:
+    return isinstance(name, str) and name in _SPELLINGS
+
+
+def metric_of_result(name: str, task: TaskName) -> Metric:
+    """A result keeps only the name of a user's scorer, which is enough to show and compare its scores."""
+    return METRICS.get(name) or Metric(name, name, name, task, lambda _: np.nan, is_error=name.endswith(SHORTFALL))
+
+
 def find_metric(name: str) -> Metric:
-    if not isinstance(name, str) or name not in _SPELLINGS:
+    if not is_ours(name):
         raise InputError("bad_option", f"Unknown metric {name!r}. Choose from {', '.join(METRICS)}.")
     return _SPELLINGS[name]

@@ -1,7 +1,7 @@
 """Classification and regression: all that the core does differently for the two."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -33,11 +33,12 @@ class Task:
     target: Callable[[np.ndarray, int, bool], Target]  # from training labels, the rarer class and whether to scale
     naive_errors: Callable[[np.ndarray], dict[str, float]]  # of predicting a constant, by each metric that is an error
     landmarkers: dict[str, tuple[str, Params]]
+    own_metric: Metric | None = None
 
     @property
     def metrics(self) -> list[Metric]:
         """The default comes first."""
-        return [metric for metric in METRICS.values() if metric.task == self.name]
+        return [metric for metric in (self.own_metric, *METRICS.values()) if metric and metric.task == self.name]
 
     def metric(self, name: str | None) -> Metric:
         metric = self.metrics[0] if name is None else find_metric(name)
@@ -124,7 +125,12 @@ TASKS: dict[TaskName, Task] = {
 
 
 def task_of(dataset: Dataset) -> Task:
-    return TASKS[dataset.task]
+    return TASKS[dataset.task] if dataset.metric is None else replace(TASKS[dataset.task], own_metric=dataset.metric)
+
+
+def naive_errors(dataset: Dataset) -> dict[str, float]:
+    own = {dataset.metric.name: dataset.metric.naive_error} if dataset.metric else {}
+    return task_of(dataset).naive_errors(dataset.labels) | own
 
 
 def rarer_class(dataset: Dataset) -> int:

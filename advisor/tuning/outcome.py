@@ -153,6 +153,6 @@ def outcome(session: Session) -> Tuning:
         warnings=(*dataset.notices, *session.notices, *_one_class_notices(results[0]), *_few_rows_notices(splits)),
         trials=tuple(sorted(trials, key=lambda trial: trial.elapsed_seconds)),
         record=winner.algorithm,
-        is_reproducible=options.estimator is None and not dataset.cv,
+        is_reproducible=options.estimator is None and not (dataset.cv or dataset.metric),
         fit_winner=partial(_fit_in_worker, dataset, winner.algorithm, params, winner.candidate.scales_target),
     )

@@ -19,6 +19,7 @@ from advisor.knowledge.base import KnowledgeBase
 from advisor.table_options import NameOrValues, as_names
 from advisor.tables import Dataset, TableOptions
 from advisor.trials.evaluator import Evaluator
+from advisor.trials.metrics import METRICS, is_ours
 from advisor.trials.worker import start_workers
 from advisor.tuning.consult import contenders
 from advisor.tuning.journal import Journal, JournalledEvaluator
@@ -36,7 +37,7 @@ def tune(
     *,
     target: NameOrValues = None,
     algorithms: str | Iterable[str] = (),
-    metric: str | None = None,
+    metric: Any = None,
     search: str = "bayes",
     budget: str | float | None = None,
     trials: int | None = None,
@@ -59,6 +60,7 @@ def tune(
     which is the default. `trials` asks for that many settings of each algorithm, in place of stopping when less than
     `min_gain` is left to gain. `settings` are your own keyword arguments for one algorithm, to be the baseline.
     So is an `estimator`, which needs a `space` unless we know it. `cv` is what scikit-learn takes as one.
+    `metric` may be any of its scorers too.
     `advice` on the same table saves asking again, and gives the metric and settings unless you do.
     Fits run on `n_jobs` cores, all by default, or on the Dask cluster at `scheduler`.
     An interrupt returns the best so far. The result's `pipeline` predicts on raw rows.
@@ -68,13 +70,13 @@ def tune(
     started = monotonic()
     if advice is not None and not isinstance(advice, Advice):
         raise InputError("bad_option", f"advice must be what advise returned, not a {type(advice).__name__}.")
-    metric = metric or (advice.metric if advice else None)
+    metric = metric or (advice.metric if advice and is_ours(advice.metric) else None)
     if advice and not advice.estimator and estimator is None:
         settings = advice.settings if settings is None else settings
         algorithms = algorithms or (advice.recommendation.algorithm if advice.settings else ())
     options = TuningOptions(
         algorithms=as_names(algorithms),
-        metric=metric,
+        metric=metric if is_ours(metric) else None,
         search=search,
         budget_seconds=parse_seconds(budget) or DEFAULT_BUDGET_SECONDS,
         trials=trials,
@@ -120,7 +122,9 @@ def _search(session: Session, knowledge: KnowledgeBase, evaluator: Evaluator) ->
         session.ask_advice()
     question = session.question
     algorithms = contenders(session.advice, question) if session.options.follows_advice else question.algorithms
-    neighbours = read_neighbours(knowledge, algorithms, question.metric, session.splits, session.description)
+    neighbours = read_neighbours(
+        knowledge, algorithms, METRICS[question.metric.measured_as], session.splits, session.description
+    )
     session.search(evaluator, algorithms, neighbours)
 
 
