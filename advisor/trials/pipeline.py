@@ -149,6 +149,13 @@ class LabelledClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.labels_by_code_[self.estimator_.predict(X)]
 
+    def predict_codes(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
+        """Positions in `labels_by_code_`, and the probabilities if there are any, from one pass of the model."""
+        if not hasattr(self.estimator_, "predict_proba"):
+            return self.estimator_.predict(X), None
+        probabilities = self.estimator_.predict_proba(X)
+        return probabilities.argmax(axis=1), probabilities[:, self.columns_]
+
     @_estimator_has("predict_proba")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
