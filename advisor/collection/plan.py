@@ -29,7 +29,7 @@ def _stratum(record: DatasetRecord) -> int:
     return bisect_right(GOAL_ROWS, record.shape.rows) - 1
 
 
-def _spread_over_families(records: Iterable[DatasetRecord]) -> list[DatasetRecord]:
+def spread_over_families(records: Iterable[DatasetRecord]) -> list[DatasetRecord]:
     """A fixed shuffle, blind to cost and shared by all algorithms, with each family's first table before any second."""
     seen: Counter[str] = Counter()
     turns = []
@@ -63,7 +63,7 @@ def plan_jobs(
     )
     pairs = [
         (record, algorithm)
-        for record in _spread_over_families(wanted)
+        for record in spread_over_families(wanted)
         for algorithm in algorithms
         if algorithm.task == record.task and (sampler == "fixed" or algorithm.boosting)
     ]

@@ -64,6 +64,11 @@ class Collection:
     _revised: list[DatasetRecord] = field(default_factory=list)
     _started: float = field(default_factory=time.monotonic)
 
+    @property
+    def datasets(self) -> list[DatasetRecord]:
+        """Those that the survey found."""
+        return [record for record, _ in self._found.values()]
+
     def _seconds_left(self, share: float = 1.0) -> float:
         return self._started + share * self.options.time_limit_seconds - time.monotonic()
 
@@ -84,9 +89,8 @@ class Collection:
         known = self._register([(record, c) for c, record in surveyed if isinstance(record, DatasetRecord)])
         if self.options.only != "describe":
             done = [m for m in self.knowledge.measurements(known) if m.repeat == self.options.repeat]
-            wanted = [record for record, _ in self._found.values()]
             jobs, self.too_costly = plan_jobs(
-                wanted, algorithms, known, done, self.options.max_seconds, self.options.sampler
+                self.datasets, algorithms, known, done, self.options.max_seconds, self.options.sampler
             )
             self.jobs = [job for job in jobs if job.progress <= 1 or not self.options.up_to_goals]
 

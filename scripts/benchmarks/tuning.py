@@ -1,8 +1,6 @@
-"""Races the tuner against RandomizedSearchCV, Optuna's TPE and FLAML. docs/tuning.md gives the method.
+"""Races the tuner against Optuna's TPE and FLAML on large tables. docs/tuning.md gives the method.
 
-    python scripts/benchmark_tuning.py CORPUS RESULTS.jsonl [--part 0 --parts 2]
-
-Races that RESULTS already holds are not run again. Each part keeps to one core, so parts can run side by side.
+Races that RESULTS already holds are not run again. Run it with nothing else on the machine.
 """
 
 import argparse
@@ -11,165 +9,43 @@ import logging
 import os
 import time
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from importlib import import_module
-from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import joblib
 import numpy as np
-import optuna
 import pandas as pd
-from flaml.automl.automl import AutoML
-from sklearn.model_selection import PredefinedSplit, RandomizedSearchCV
-from sklearn.pipeline import Pipeline
-from threadpoolctl import threadpool_limits
+from matplotlib.figure import Figure
+from peers import Race, flaml_search, flaml_zero_shot, optuna_tpe
 
-from advisor.advice.options import DEFAULT_MIN_GAIN
-from advisor.algorithms import ALGORITHMS, Algorithm, Params
+from advisor.advice.registry import promote
+from advisor.algorithms import Params, select_algorithms
+from advisor.collection.plan import spread_over_families
+from advisor.collection.runner import Collection, CollectOptions
+from advisor.collection.sources import folder_sources
+from advisor.errors import InputError
 from advisor.knowledge.base import KnowledgeBase
+from advisor.knowledge.locations import read_portfolio
 from advisor.knowledge.records import Kind
 from advisor.knowledge.shards import add_shard
-from advisor.tables import TableOptions, load_dataset
-from advisor.tables.matrix import matrix_encoder
-from advisor.trials.candidate import Candidate
+from advisor.metalearning.examples import build_examples
+from advisor.metalearning.families import is_portfolio_family
+from advisor.metalearning.train import train
+from advisor.reports.sheet import Sheet
+from advisor.tables import Dataset
 from advisor.trials.evaluator import Evaluator
-from advisor.trials.metrics import METRICS
-from advisor.trials.splits import Split
-from advisor.trials.tasks import rarer_class, task_of
-from advisor.trials.trial import Request
+from advisor.trials.tasks import task_of
 from advisor.tuning.options import TuningOptions
-from advisor.tuning.spaces import as_optuna, as_sklearn, plain_space
 from advisor.tuning.splits import TuningSplits
 from advisor.tuning.tune import tune_dataset
 
-# Drawn at random within four size bands, from families that played no part in designing the tuner.
-DATASETS = (
-    "steak-survey", "helprct", "adolescent-placement", "profb", "gsoep9402",
-    "nba-rookies-5yrs", "mgus2", "social-insure", "chicago-airbnb", "peakvo2",
-    "charles-book-club", "catalog-buy", "kidney-graft-divat3", "botswana-contraception",
-    "nhis-2009-health", "occupancy", "bank-customer-churn", "hr-job-change", "sdss-skyserver", "e-commerce-shipping",
-)  # fmt: skip
-BUDGET_SECONDS_FROM_ROWS = {0: 4.0, 1000: 6.0, 4000: 12.0, 10_000: 24.0}
-AUC = METRICS["auc"]
-
-
-class TimeIsUp(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Race:
-    splits: TuningSplits
-    evaluator: Evaluator
-    algorithm: Algorithm
-    budget: float
-    min_gain: float  # ours; the peers never stop early
-
-    def auc(self, params: Params, split: Split) -> float:
-        trial = self.evaluator.evaluate(Request(Candidate.of(self.algorithm, self.splits.shape), params, split))
-        return 0.5 if trial.failure else float(np.nanmean(trial.scores[AUC.name]))
-
-    def encoder(self) -> Any:
-        dataset, native = self.splits.dataset, self.algorithm.boosting is not None
-        return matrix_encoder(dataset.values, dataset.categorical.tolist(), dataset.task, native=native)
-
-    def check_clock(self, started: float) -> None:
-        if time.monotonic() > started + self.budget:
-            raise TimeIsUp
-
-
-def randomized_search(race: Race) -> Params:
-    started, dataset, algorithm = time.monotonic(), race.splits.dataset, race.algorithm
-    space, scores = plain_space(algorithm, race.splits.shape, AUC), list[tuple[Params, float]]()
-    target = task_of(dataset).target(dataset.labels, rarer_class(dataset), False)
-
-    def score(model: Pipeline, values: np.ndarray, labels: np.ndarray) -> float:
-        auc = AUC.function(target.predict(model, values, labels, np.ones(len(labels))))
-        race.check_clock(started)
-        scores.append(({name: model[-1].get_params()[name] for name in space}, auc))
-        return auc
-
-    model = Pipeline([("prepare", race.encoder()), ("model", algorithm.build({}))])
-    folds = [(fold.train, fold.held_out) for fold in race.splits.folds]
-    search = RandomizedSearchCV(
-        model, as_sklearn(space, "model__"), n_iter=500, scoring=score, cv=folds, error_score="raise", random_state=0
-    )
-    with suppress(TimeIsUp):
-        search.set_params(refit=False).fit(dataset.values, dataset.labels)
-    trials = [scores[start : start + len(folds)] for start in range(0, len(scores) - len(folds) + 1, len(folds))]
-    return max(trials, key=lambda trial: sum(auc for _, auc in trial))[0][0] if trials else {}
-
-
-def optuna_tpe(race: Race) -> Params:
-    started, space = time.monotonic(), as_optuna(plain_space(race.algorithm, race.splits.shape, AUC))
-    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
-    with suppress(TimeIsUp):
-        while True:
-            trial, scores = study.ask(space), []
-            for fold in race.splits.folds:
-                scores.append(race.auc(trial.params, fold))
-                race.check_clock(started)
-            study.tell(trial, float(np.mean(scores)))
-    return study.best_params if len(study.trials) > 1 else {}
-
-
-def flaml_automl(race: Race) -> Params:
-    """FLAML searches its own space, since its method depends on knowing which settings are cheap."""
-    splits, automl = race.splits, AutoML()
-    fold_of_row = np.full(splits.dataset.n_rows, -1)
-    for index, fold in enumerate(splits.folds):
-        fold_of_row[fold.held_out] = index
-    searched = splits.searched()
-    automl.fit(
-        race.encoder().fit_transform(searched.values),
-        searched.labels,
-        task="classification",
-        estimator_list=["lgbm"],
-        metric="roc_auc" if len(searched.class_names) == 2 else "roc_auc_ovr",
-        time_budget=race.budget,
-        eval_method="cv",
-        split_type=PredefinedSplit(fold_of_row[splits.final.train]),
-        auto_augment=False,
-        retrain_full=False,
-        n_jobs=1,
-        seed=0,
-        verbose=0,
-    )
-    params = dict(automl.best_config)
-    params["max_bin"] = 2 ** params.pop("log_max_bin") - 1
-    return params
-
-
-PEERS: dict[str, dict[str, Callable[[Race], Params]]] = {
-    "lightgbm": {"RandomizedSearchCV": randomized_search, "Optuna TPE": optuna_tpe, "FLAML": flaml_automl},
-    "svm": {"RandomizedSearchCV": randomized_search, "Optuna TPE": optuna_tpe},
-}
-
-
-def run_race(race: Race, knowledge: KnowledgeBase) -> dict[str, Any]:
-    def held_out(params: str) -> float:
-        return race.auc(json.loads(params), race.splits.final)
-
-    options = TuningOptions(
-        algorithms=(race.algorithm.name,), budget_seconds=race.budget, min_gain=race.min_gain, n_jobs=1
-    )
-    tuning = tune_dataset(race.splits.dataset, options, knowledge=knowledge)
-    curve, best = [], -np.inf
-    for trial in tuning.trials:
-        if trial.score is not None and trial.score > best:
-            best = trial.score
-            curve.append((trial.elapsed_seconds, held_out(json.dumps(trial.params))))
-    peers = {name: held_out(json.dumps(peer(race))) for name, peer in PEERS[race.algorithm.name].items()}
-    facts = {"seconds": tuning.seconds, "trials": tuning.results[0].trials}
-    return {"budget": race.budget, "default": held_out("{}"), "curve": curve, "peers": peers} | facts
+ROWS = range(10_000, 500_001)
+OUR_SHARES = (0.05, 0.25)  # of the study's time
 
 
 def knowledge_without(families: set[str], folder: Path) -> KnowledgeBase:
-    """A copy of the knowledge base that lacks these families."""
+    """A copy of the knowledge base that lacks these families. A model of it answers from then on."""
     whole = KnowledgeBase.default()
     kept = {key: d for key, d in whole.datasets().items() if d.provenance.family not in families}
     parts: dict[Kind, list[Any]] = {
@@ -178,82 +54,89 @@ def knowledge_without(families: set[str], folder: Path) -> KnowledgeBase:
         "descriptions": [record for record in whole.descriptions() if record.dataset in kept],
     }
     for kind, records in parts.items():
-        add_shard(folder, kind, records)
-    return KnowledgeBase(folder, None)
+        add_shard(folder / "base", kind, records)
+    knowledge = KnowledgeBase(folder / "base", None)
+    promote(train(build_examples(knowledge), read_portfolio(), threads=joblib.cpu_count()), {}, folder / "home")
+    os.environ["ADVISOR_HOME"] = str(folder / "home")
+    return knowledge
 
 
-def read_results(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+def ours(race: Race, seconds: float, knowledge: KnowledgeBase) -> Params:
+    options = TuningOptions(algorithms=(race.algorithm.name,), budget_seconds=seconds)
+    try:
+        return tune_dataset(race.splits.dataset, options, knowledge=knowledge).params
+    except InputError as error:
+        if error.code != "budget_too_short":
+            raise
+        return {}
 
 
-def _comparison(races: list[dict[str, Any]], rival: str, targets: list[float]) -> str:
-    at_half, at_end, time_shares = [], [], []
-    for race, target in zip(races, targets, strict=True):
-        # Until our first trial ends we have nothing, which scores as chance.
-        in_time = [0.5, *(score for seconds, score in race["curve"] if seconds <= race["budget"] / 2)]
-        at_half.append(round(in_time[-1] - target, 6))
-        at_end.append(round(race["curve"][-1][1] - target, 6))
-        # A pick that passes the target by luck, and is then replaced by a worse one, has not reached it.
-        staying = takewhile(lambda step: round(step[1] - target, 6) >= 0, reversed(race["curve"]))  # noqa: B023
-        time_shares.append(min((seconds for seconds, _ in staying), default=np.inf) / race["budget"])
-    resampled = np.median(np.random.default_rng(0).choice(at_half, (2000, len(races))), axis=1)
-    (low, high), share = np.quantile(resampled, [0.025, 0.975]), np.median(time_shares)
-    half = f"{np.median(at_half):+z.4f} ({low:+z.4f} to {high:+z.4f})"
-    record = " / ".join(str(np.sum(np.sign(at_half) == sign)) for sign in (1, 0, -1))
-    reach = f"{share:.0%}" if np.isfinite(share) else "never"
-    return f"| {races[0]['algorithm']} | {rival} | {half} | {record} | {np.median(at_end):+z.4f} | {reach} |"
+def run_race(dataset: Dataset, name: str, knowledge: KnowledgeBase) -> list[dict[str, Any]]:
+    (algorithm,), metric = select_algorithms([name], dataset.task), task_of(dataset).metric(None)
+    rows: list[dict[str, Any]] = []
+    with Evaluator(dataset, n_jobs=joblib.cpu_count()) as evaluator:
+        race = Race(TuningSplits.of(dataset), evaluator, algorithm, metric)
+        default = race.held_out_score({})
+
+        def enter(tuner: str, search: Any, *arguments: Any) -> float:
+            started = time.monotonic()
+            params = search(race, *arguments)
+            seconds = time.monotonic() - started
+            gain = float(metric.gain(race.held_out_score(params), default))
+            rows.append({"tuner": tuner, "seconds": seconds, "gain": gain})
+            return seconds
+
+        study_seconds = enter("Optuna TPE", optuna_tpe)
+        enter("FLAML", flaml_search, study_seconds)
+        enter("FLAML, zero-shot", flaml_zero_shot)
+        for share in OUR_SHARES:
+            enter(f"ours, given {share:.0%}", ours, share * study_seconds, knowledge)
+    return [row | {"algorithm": name, "task": dataset.task, "time": row["seconds"] / study_seconds} for row in rows]
 
 
-def print_summary(results: list[dict[str, Any]]) -> None:
-    print("| algorithm | against | our lead at half time | won / tied / lost | lead at the end | time to reach |")
-    print("|---|---|---|---|---|---|")
-    for algorithm, peers in PEERS.items():
-        if races := [race for race in results if race["algorithm"] == algorithm]:
-            for peer in peers:
-                print(_comparison(races, peer, [race["peers"][peer] for race in races]))
-            print(_comparison(races, "the best on each table", [max(race["peers"].values()) for race in races]))
-            print(_comparison(races, "the default", [race["default"] for race in races]))
-    spent = [race["seconds"] / race["budget"] for race in results]
-    print(
-        f"\n{len(results)} races. We used {np.median(spent):.0%} of the budget in the median, {max(spent):.0%} at most."
-    )
+def report(results: pd.DataFrame, plot: Path) -> None:
+    rows, figure = [], Figure(figsize=(11, 4), layout="constrained")
+    by_algorithm = results.groupby("algorithm")
+    for axes, (algorithm, races) in zip(
+        figure.subplots(1, len(by_algorithm), squeeze=False)[0], by_algorithm, strict=True
+    ):
+        for tuner, own in races.groupby("tuner", sort=False):
+            gain, spent = own["gain"].mean(), own["time"].mean()
+            means = np.random.default_rng(0).choice(own["gain"], (2000, len(own))).mean(axis=1)
+            low, high = np.quantile(means, [0.025, 0.975])
+            rows.append([algorithm, tuner, str(len(own)), f"{spent:.0%}", f"{gain:+.4f} ({low:+.4f} to {high:+.4f})"])
+            axes.errorbar(spent, gain, [[max(0, gain - low)], [max(0, high - gain)]], marker="o", label=tuner)
+        axes.set(title=algorithm, xscale="log", xlabel="share of the study's time", ylabel="mean held-out gain")
+        axes.legend()
+    figure.savefig(plot)
+    print(Sheet("", ["algorithm", "tuner", "tables", "time used", "mean held-out gain"], rows).as_markdown())
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpus", type=Path, help="a folder of NAME.parquet files, with a manifest.csv of families")
-    parser.add_argument("results", type=Path)
-    parser.add_argument("--part", type=int, default=0)
-    parser.add_argument("--parts", type=int, default=1)
-    parser.add_argument("--datasets", nargs="+", default=list(DATASETS))
-    parser.add_argument("--budget-factor", type=float, default=1.0)
-    parser.add_argument("--min-gain", type=float, default=DEFAULT_MIN_GAIN)
-    parser.add_argument("--algorithms", nargs="+", choices=PEERS, default=list(PEERS))
-    arguments = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        cores = sorted(os.sched_getaffinity(0))
-        os.sched_setaffinity(0, {cores[arguments.part % len(cores)]})
-    for library in ("lightgbm", "skopt", "sklearn.svm", "scipy.stats.qmc"):
-        import_module(library)  # nobody's clock includes imports
-    threadpool_limits(1)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path, help="JSON lines; the plot is saved beside it")
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--algorithm", choices=("lightgbm", "xgboost"), default="lightgbm")
+    parser.add_argument("--tables", type=int, default=24)
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="choose among these tables")
+    given = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
 
-    families = pd.read_csv(arguments.corpus / "manifest.csv", index_col="name").family
-    done = {(race["dataset"], race["algorithm"]) for race in read_results(arguments.results)}
-    own_names = arguments.datasets[arguments.part :: arguments.parts]
+    collection = Collection(KnowledgeBase.default(), CollectOptions(workers=joblib.cpu_count(), only="describe"))
+    sources = {s.name: s for f in given.folders for s in folder_sources(f) if not given.only or s.name in given.only}
+    collection.survey(list(sources.values()))
+    usable = [r for r in collection.datasets if r.shape.rows in ROWS and not is_portfolio_family(r.provenance.family)]
+    chosen = [record.provenance for record in spread_over_families(usable)[: given.tables]]
+    given.results.touch()
+    done = {(row["table"], row["algorithm"]) for row in map(json.loads, given.results.read_text().splitlines())}
     with TemporaryDirectory() as folder:
-        knowledge = knowledge_without(set(families[arguments.datasets]), Path(folder))
-        for name, algorithm in ((n, a) for n in own_names for a in arguments.algorithms if (n, a) not in done):
-            dataset = load_dataset(arguments.corpus / f"{name}.parquet", TableOptions(target="target"))
-            budget = max(seconds for rows, seconds in BUDGET_SECONDS_FROM_ROWS.items() if dataset.n_rows >= rows)
-            with Evaluator(dataset) as evaluator:
-                seconds = budget * arguments.budget_factor
-                race = Race(TuningSplits.of(dataset), evaluator, ALGORITHMS[algorithm], seconds, arguments.min_gain)
-                result = {"dataset": name, "rows": dataset.n_rows, "algorithm": algorithm} | run_race(race, knowledge)
-            with arguments.results.open("a") as file:
-                print(json.dumps(result), file=file)
-    print_summary(read_results(arguments.results))
+        knowledge = knowledge_without({table.family for table in chosen}, Path(folder))
+        for name in (table.name for table in chosen if (table.name, given.algorithm) not in done):
+            rows = run_race(sources[name].fetch()[1], given.algorithm, knowledge)
+            with given.results.open("a") as file:
+                file.writelines(f"{json.dumps(row | {'table': name})}\n" for row in rows)
+    report(pd.read_json(given.results, lines=True), given.results.with_suffix(".png"))
 
 
 if __name__ == "__main__":
