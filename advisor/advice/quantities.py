@@ -64,7 +64,7 @@ def _guess_gain(inputs: pd.DataFrame, stage: StageName) -> np.ndarray:
     if stage == "quick":
         return np.zeros(len(inputs))
     lead = inputs[f"{PROBE}lead"].fillna(0).to_numpy()
-    return 0.7 * scale_gain(np.maximum(lead, 0))  # a search can always keep the baseline
+    return scale_gain(np.maximum(lead, 0))  # a search can always keep the baseline
 
 
 def _guess_level(inputs: pd.DataFrame, stage: StageName) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -32,10 +32,17 @@ MAX_LONG_SEARCH_SLOPE = 0.25
 
 MAIN_TREES = {"rounds": 250, "learning_rate": 0.04, "num_leaves": 16, "min_data_in_leaf": 30}
 MINOR_TREES = {"rounds": 90, "learning_rate": 0.08, "num_leaves": 12, "min_data_in_leaf": 40}
+# A few measured gains are far off by luck, and a squared loss would chase them.
+GAIN_TREES = MAIN_TREES | {"objective": "huber", "alpha": 0.4, "learning_rate": 0.06}
 # Errors differ by factors between tables, so these trees add up the logarithm of their size.
 SPREAD_TREES = {"objective": "gamma", "rounds": 80, "learning_rate": 0.11, "num_leaves": 8, "min_data_in_leaf": 100}
 SMALLEST_ERROR = 0.02  # the gamma loss has no use for a zero
-MAIN_QUANTITIES = ("gain", "default_level", "search_seconds")
+TREES_OF: dict[str, dict[str, Any]] = {
+    "gain": GAIN_TREES,
+    "try_first_gain": GAIN_TREES | {"rounds": 90, "learning_rate": 0.12},
+    "default_level": MAIN_TREES,
+    "search_seconds": MAIN_TREES,
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +90,7 @@ def _train_head(examples: Examples, folds: np.ndarray, stage: StageName, name: s
     names, guess = _input_names(examples.inputs, stage, quantity.sees_clock), quantity.guess(examples.inputs, stage)
     target = quantity.scale(labels[column].to_numpy(), examples.inputs) - guess
     matrix, weights = input_matrix(examples.inputs, names), _weights(labels)
-    params = MAIN_TREES if name in MAIN_QUANTITIES else MINOR_TREES
+    params = TREES_OF.get(name, MINOR_TREES)
     centre_trees, centre = fit_out_of_fold(matrix, target, weights, folds, params)
     trees, spread, intervals = {f"{stage}.{name}.centre": centre_trees}, np.zeros(len(target)), {}
     if quantity.has_interval:
