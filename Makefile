@@ -7,6 +7,7 @@ demo: .venv/installed
 	$(BIN)/advisor advise examples/breast_cancer.csv --target diagnosis
 
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q advisor  # the tests start many processes
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev

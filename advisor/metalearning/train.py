@@ -34,12 +34,13 @@ MAIN_TREES = {"rounds": 250, "learning_rate": 0.04, "num_leaves": 16, "min_data_
 MINOR_TREES = {"rounds": 90, "learning_rate": 0.08, "num_leaves": 12, "min_data_in_leaf": 40}
 # A few measured gains are far off by luck, and a squared loss would chase them.
 GAIN_TREES = MAIN_TREES | {"objective": "huber", "alpha": 0.4, "learning_rate": 0.06}
+MINOR_GAIN_TREES = GAIN_TREES | {"rounds": 90, "learning_rate": 0.12}
 # Errors differ by factors between tables, so these trees add up the logarithm of their size.
 SPREAD_TREES = {"objective": "gamma", "rounds": 80, "learning_rate": 0.11, "num_leaves": 8, "min_data_in_leaf": 100}
 SMALLEST_ERROR = 0.02  # the gamma loss has no use for a zero
 TREES_OF: dict[str, dict[str, Any]] = {
     "gain": GAIN_TREES,
-    "try_first_gain": GAIN_TREES | {"rounds": 90, "learning_rate": 0.12},
+    "try_first_gain": MINOR_GAIN_TREES,
     "default_level": MAIN_TREES,
     "search_seconds": MAIN_TREES,
 }
