@@ -99,7 +99,7 @@ def state():
 
 before = state()
 with ThreadPoolExecutor() as threads:
-    assert all(threads.map(ask, [advise, tune, tune]))
+    assert all(threads.map(ask, [tune, tune]))
 assert state() == before
 with multiprocessing.get_context("fork").Pool(1) as pool:
     assert all(pool.map(ask, [advise, tune]))

@@ -31,8 +31,13 @@ def test_table_options_reach_the_reader_and_messages_name_flags(advisor):
     assert "Drop --sheet" in advisor("advise", INPUTS / "clean.csv", "--sheet", "2")[2]
 
 
+@pytest.fixture(scope="module")
+def twins():
+    return {}
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
-def test_saved_forms_through_the_command_line(case, advisor):
+def test_saved_forms_through_the_command_line(case, advisor, twins):
     def ask(file):
         target = ["--target", case["target"]] if case["target"] else []
         target += ["--task", "classification"] if "amount_as_target" in file else []  # otherwise it is regression
@@ -52,7 +57,9 @@ def test_saved_forms_through_the_command_line(case, advisor):
     assert expect.get("columns", {}).items() <= result["dataset"]["columns"].items()
     assert expect.get("warns_about", "") in " ".join(warning["message"] for warning in result["warnings"])
     if "same_as" in expect:
-        assert verdicts(result) == verdicts(json.loads(ask(expect["same_as"])[1]))
+        if (twin := expect["same_as"]) not in twins:
+            twins[twin] = json.loads(ask(twin)[1])
+        assert verdicts(result) == verdicts(twins[twin])
 
 
 def test_the_terminal_leads_with_what_to_do_and_keeps_names_as_text(advisor, monkeypatch):

@@ -189,7 +189,7 @@ def test_an_unknown_suite_or_filter_is_refused(serve):
 
 
 def test_a_suite_is_measured_with_versions_in_one_family(serve, home):
-    serve({1: Remote("Toy_Data", make_frame()), 2: Remote("toy-data_v2", make_frame(seed=1), version=2)})
+    serve({1: Remote("Toy_Data", make_frame(3000)), 2: Remote("toy-data_v2", make_frame(3000, seed=1), version=2)})
     knowledge = KnowledgeBase(None, home)
     collection = Collection(knowledge, CollectOptions(algorithms=("naive_bayes",), only="measure"))
     collection.survey(candidates(suite=SUITE))

@@ -22,6 +22,7 @@ from tests.samples import make_dataset, make_frame, make_prices
 
 CHEAP = ("naive_bayes", "knn")
 TABLES = 3
+ROWS = 3000  # with fewer, settings are chosen by nesting, which takes three times the fits
 
 
 def run(folder, home, on_progress=lambda *_: None, **options):
@@ -39,8 +40,8 @@ def scores(home):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tables")
     for seed in range(TABLES):
-        make_frame(seed=seed).to_csv(folder / f"table{seed}.csv", index=False)
-    make_frame(seed=0).to_parquet(folder / "twin.parquet")
+        make_frame(ROWS, seed=seed).to_csv(folder / f"table{seed}.csv", index=False)
+    make_frame(ROWS).to_parquet(folder / "twin.parquet")
     (folder / "broken.csv").write_text("a,y\n")
     (folder / "manifest.csv").write_text("name,family,source\ntable1.csv,ours,a survey\n")
     return folder

@@ -8,25 +8,28 @@ from advisor.knowledge.base import KnowledgeBase
 from advisor.service.app import create_app
 from advisor.service.settings import Settings
 from tests.service.serving import PATIENCE_SECONDS, TOKEN, serving
+from tests.service.tasks import stay_cold
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 3)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def settings():
     """Read at each request, so a test may patch them."""
     return Settings(workers=1, token=TOKEN)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def app(settings, tmp_path_factory):
     return create_app(settings, KnowledgeBase(None, tmp_path_factory.mktemp("service") / "home"))
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def client(app):
-    with serving(app) as client:
-        yield client
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("advisor.service.tasks.warm", stay_cold)  # many tests cost a worker, and few need the boosters
+        with serving(app) as client:
+            yield client
 
 
 @pytest.fixture(scope="module")

@@ -36,3 +36,7 @@ def misbehave(path, *arguments):
         time.sleep(0.02)
     path.write_bytes((Path(__file__).parents[1] / "tables/inputs/clean.csv").read_bytes())
     return advise_on_file(path, *arguments)
+
+
+def stay_cold(_):
+    pass
