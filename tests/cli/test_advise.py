@@ -41,7 +41,7 @@ def test_saved_forms_through_the_command_line(case, advisor, twins):
     def ask(file):
         target = ["--target", case["target"]] if case["target"] else []
         target += ["--task", "classification"] if "amount_as_target" in file else []  # otherwise it is regression
-        return advisor("advise", INPUTS / file, *target, "--algorithm", "decision_tree", "--json")
+        return advisor("advise", INPUTS / file, *target, "--algorithm=decision_tree", "--effort=quick", "--json")
 
     def verdicts(result):
         return [(row["tune"], row["probability"], row["gain"]) for row in result["advice"]]
