@@ -1,5 +1,6 @@
 """A Python caller's table, with what their own estimator, splitter and scorer need of it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 from pickle import PicklingError
@@ -16,10 +17,32 @@ from advisor.tables import Dataset, Notice, load_dataset
 from advisor.tables.dataset import take_rows
 from advisor.trials.evaluator import START_SECONDS
 from advisor.trials.metrics import Metric, find_metric, is_ours
+from advisor.trials.splits import splitting_of
 from advisor.trials.trial import describe_failure
 from advisor.trials.worker import WorkerLost, Workers
 
 MAX_CV_SPLITS = 50
+
+
+def _features_of(frame: pd.DataFrame, dataset: Dataset, options: TableOptions, has_labels: bool) -> pd.DataFrame:
+    def is_named(names: Iterable[object]) -> np.ndarray:
+        wanted = {name.strip().casefold() for name in names if isinstance(name, str)}
+        return np.array([str(column).strip().casefold() in wanted for column in frame.columns])
+
+    is_target = is_named([] if has_labels else [dataset.target])
+    is_column = not has_labels and isinstance(options.target, str | None) and dataset.target not in frame.index.names
+    if is_column and is_target.sum() != 1:  # or the estimator would be handed the label
+        raise InputError("bad_estimator", "The target can't be told from your estimator's columns. Give X and y.")
+    return frame.loc[:, ~(is_target | is_named([options.group, options.weight, *options.ignore]))]
+
+
+def _with_given(dataset: Dataset, rows: Any) -> Dataset:
+    kept = " Your estimator still gets every column."
+    notices = (
+        replace(notice, message=notice.message + kept) if notice.code in ("ignored_columns", "group_found") else notice
+        for notice in dataset.notices
+    )
+    return dataset if rows is None else replace(dataset, given=rows, notices=tuple(notices))
 
 
 def _given_rows(table: Any, dataset: Dataset, options: TableOptions, has_labels: bool, estimator: Any) -> Any:
@@ -31,9 +54,7 @@ def _given_rows(table: Any, dataset: Dataset, options: TableOptions, has_labels:
     if isinstance(estimator, TablePipeline):
         return None
     if isinstance(table, pd.DataFrame):
-        roles = options.group, options.weight, *options.ignore, None if has_labels else dataset.target
-        names = {name for name in roles if isinstance(name, str)}
-        rows = table.loc[:, [str(column).strip() not in names for column in table.columns]]
+        rows = _features_of(table, dataset, options, has_labels)
         is_numeric = all(map(pd.api.types.is_numeric_dtype, rows.dtypes))
     elif has_labels and (sparse.issparse(table) or isinstance(table, np.ndarray | list)):
         rows = table.tocsr() if sparse.issparse(table) else np.asarray(table)
@@ -50,8 +71,8 @@ def _with_cv(dataset: Dataset, cv: Any) -> Dataset:
     """A splitter runs once, on the whole table, so that every part of the table keeps to the same splits."""
     from sklearn.model_selection import check_cv
 
-    if isinstance(cv, int) and (dataset.groups is not None or dataset.times is not None):
-        return dataset  # a count of folds says nothing against the groups or the time order
+    if isinstance(cv, int) and splitting_of(dataset) != "rows":
+        return dataset  # a count of folds says nothing against groups, copies or the time order
     assert dataset.source_rows is not None
     try:
         splitter = check_cv(cv, dataset.labels, classifier=dataset.task == "classification")
@@ -110,5 +131,5 @@ def load_for_model(
     if metric is not None and not is_ours(metric):
         dataset = replace(dataset, metric=_own_metric(metric, dataset))
     if estimator is not None:
-        dataset = replace(dataset, given=_given_rows(table, dataset, options, y is not None, estimator))
+        dataset = _with_given(dataset, _given_rows(table, dataset, options, y is not None, estimator))
     return (dataset if cv is None else _with_cv(dataset, cv)), options

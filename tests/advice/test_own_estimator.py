@@ -4,6 +4,7 @@ import threading
 import joblib
 import numpy as np
 import optuna.distributions as optuna
+import pandas as pd
 import pytest
 import skopt.space as skopt
 from scipy import stats
@@ -188,3 +189,18 @@ def test_given_splits_count_dropped_rows_and_mixed_groups_are_named(table):
     splits = TuningSplits.of(dataset)
     assert dataset.source_rows[splits.held_out].tolist() == list(range(10, 100))
     assert [sorted(dataset.source_rows[fold.held_out])[0] for fold in splits.folds] == [200, 100]
+
+
+@pytest.mark.parametrize(
+    ("columns", "target"),
+    [(["a", "b", " Y "], "y"), ([0, 1, 2], None), (["a", "y", "y"], None), (["a", "b", ""], None)],
+)
+def test_the_estimator_is_never_handed_the_label(columns, target, rng):
+    frame = pd.DataFrame(np.c_[rng.normal(size=(60, 1)), rng.integers(0, 2, (60, 2))], columns=columns)
+    try:
+        dataset, _ = load_for_model(frame, None, TableOptions(target=target), None, SVC(), None)
+    except InputError as error:
+        assert "X and y" in error.message or "target" in error.message
+    else:
+        assert dataset.given.shape == (60, 2)
+        assert not any((dataset.labels == dataset.given.to_numpy().T).all(axis=1))
