@@ -15,7 +15,7 @@ class Sheet:
 
     def as_markdown(self) -> str:
         lines = [self.headers, ["---"] * len(self.headers), *self.rows]
-        return "\n".join(f"| {' | '.join(line)} |" for line in lines).replace(" \n", " ")
+        return "\n".join(f"| {' | '.join(line)} |".replace("-\n", "").replace("\n", "") for line in lines)
 
     def __rich__(self) -> Table:
         table = plain_table(*self.headers)

@@ -29,7 +29,7 @@ def call_guarded[T](worker: Worker, seconds: float, function: Callable[..., T], 
         log.error("Unexpected error in a worker\n%s", trace)
         raise error from None
     except (WorkerLost, WorkerClosed) as lost:
-        log.warning("Lost a worker: %s", lost)
+        log.warning("Lost a worker: %s", str(lost) or "its work was given up")
         if isinstance(lost, WorkerLost) and lost.cause == "timeout":
             message = f"The work took over this service's {seconds:g} s. Ask for fewer algorithms, or quick effort."
             raise AdvisorError("deadline_exceeded", message) from None

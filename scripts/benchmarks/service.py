@@ -115,6 +115,10 @@ def _ask_and_cancel(connection: HTTPConnection, path: str, body: bytes) -> tuple
     return str(ended["status"]), ended.get("result")
 
 
+def _without_clock(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if "seconds" not in name and name != "summary"}
+
+
 def _client(port: int, number: int, stop_at: float) -> list[tuple[int, str, str]]:
     """For each request: which of three it was, how it ended, and its answer without what a clock decides."""
     which, seen = number % 3, []
@@ -124,8 +128,7 @@ def _client(port: int, number: int, stop_at: float) -> list[tuple[int, str, str]
         while time.time() < stop_at:
             ending, answer = request(connection, f"/v1/advice?{query}", body)
             if answer:
-                rows = [{k: v for k, v in row.items() if "seconds" not in k} for row in answer["advice"]]
-                seen.append((which, ending, json.dumps(answer | {"advice": rows, "summary": None})))
+                seen.append((which, ending, json.dumps(json.loads(json.dumps(answer), object_hook=_without_clock))))
             else:
                 seen.append((which, ending, ""))
                 time.sleep(PAUSE_AFTER_429_SECONDS)
