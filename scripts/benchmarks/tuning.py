@@ -1,6 +1,7 @@
 """Races the tuner against Optuna's TPE and FLAML on large tables. docs/tuning.md gives the method.
 
-Races that RESULTS already holds are not run again. Run it with nothing else on the machine.
+What RESULTS already holds is not run again, so a new tuner can meet the peers' stored scores.
+Run it with nothing else on the machine.
 """
 
 import argparse
@@ -9,6 +10,8 @@ import logging
 import os
 import time
 import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +20,7 @@ import joblib
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from peers import Race, flaml_search, flaml_zero_shot, optuna_tpe
+from peers import MAX_STUDY_SECONDS, Race, flaml_search, flaml_zero_shot, optuna_tpe
 
 from advisor.advice.registry import promote
 from advisor.algorithms import Params, select_algorithms
@@ -27,7 +30,7 @@ from advisor.collection.sources import folder_sources
 from advisor.errors import InputError
 from advisor.knowledge.base import KnowledgeBase
 from advisor.knowledge.locations import read_portfolio
-from advisor.knowledge.records import Kind
+from advisor.knowledge.records import DatasetRecord, Kind
 from advisor.knowledge.shards import add_shard
 from advisor.metalearning.examples import build_examples
 from advisor.metalearning.families import is_portfolio_family
@@ -35,6 +38,7 @@ from advisor.metalearning.train import train
 from advisor.reports.sheet import Sheet
 from advisor.tables import Dataset
 from advisor.trials.evaluator import Evaluator
+from advisor.trials.protocol import trial_cost
 from advisor.trials.tasks import task_of
 from advisor.tuning.options import TuningOptions
 from advisor.tuning.splits import TuningSplits
@@ -42,6 +46,29 @@ from advisor.tuning.tune import tune_dataset
 
 ROWS = range(10_000, 500_001)
 OUR_SHARES = (0.05, 0.25)  # of the study's time
+FEWEST_STUDY_TRIALS = 5  # a table on which fewer fit into the study's time makes no race
+STUDY = "Optuna TPE"
+
+Tuner = Callable[[Race, float], Params]  # the number is the study's seconds
+PEERS: dict[str, Tuner] = {
+    STUDY: lambda race, _: optuna_tpe(race),
+    "FLAML": flaml_search,
+    "FLAML, zero-shot": lambda race, _: flaml_zero_shot(race),
+}
+
+
+def choose_tables(records: list[DatasetRecord], count: int) -> list[DatasetRecord]:
+    """One of each family, from the end of the order in which tables are measured, so that few leave the base."""
+
+    def makes_a_race(record: DatasetRecord) -> bool:
+        (lightgbm,), shape = select_algorithms(["lightgbm"], record.task), record.shape
+        is_quick = FEWEST_STUDY_TRIALS * trial_cost(lightgbm, shape.with_rows(shape.rows * 4 // 5)) <= MAX_STUDY_SECONDS
+        return shape.rows in ROWS and is_quick and not is_portfolio_family(record.provenance.family)
+
+    firsts: dict[str, DatasetRecord] = {}
+    for record in spread_over_families(filter(makes_a_race, records)):
+        firsts.setdefault(record.provenance.family, record)
+    return list(firsts.values())[::-1][:count]
 
 
 def knowledge_without(families: set[str], folder: Path) -> KnowledgeBase:
@@ -61,8 +88,8 @@ def knowledge_without(families: set[str], folder: Path) -> KnowledgeBase:
     return knowledge
 
 
-def ours(race: Race, seconds: float, knowledge: KnowledgeBase) -> Params:
-    options = TuningOptions(algorithms=(race.algorithm.name,), budget_seconds=seconds)
+def ours(knowledge: KnowledgeBase, share: float, race: Race, study_seconds: float) -> Params:
+    options = TuningOptions(algorithms=(race.algorithm.name,), budget_seconds=share * study_seconds)
     try:
         return tune_dataset(race.splits.dataset, options, knowledge=knowledge).params
     except InputError as error:
@@ -71,27 +98,20 @@ def ours(race: Race, seconds: float, knowledge: KnowledgeBase) -> Params:
         return {}
 
 
-def run_race(dataset: Dataset, name: str, knowledge: KnowledgeBase) -> list[dict[str, Any]]:
+def run_race(dataset: Dataset, name: str, tuners: dict[str, Tuner], study_seconds: float) -> Iterator[dict[str, Any]]:
+    """The study comes first, unless its seconds are known."""
     (algorithm,), metric = select_algorithms([name], dataset.task), task_of(dataset).metric(None)
-    rows: list[dict[str, Any]] = []
-    with Evaluator(dataset, n_jobs=joblib.cpu_count()) as evaluator:
-        race = Race(TuningSplits.of(dataset), evaluator, algorithm, metric)
-        default = race.held_out_score({})
-
-        def enter(tuner: str, search: Any, *arguments: Any) -> float:
-            started = time.monotonic()
-            params = search(race, *arguments)
+    race_on = partial(Race, TuningSplits.of(dataset), algorithm=algorithm, metric=metric)
+    with Evaluator(dataset) as evaluator:
+        default = race_on(evaluator).held_out_score({})
+    for tuner, search in tuners.items():
+        with Evaluator(dataset, n_jobs=joblib.cpu_count()) as evaluator:
+            race, started = race_on(evaluator), time.monotonic()
+            params = search(race, study_seconds)
             seconds = time.monotonic() - started
             gain = float(metric.gain(race.held_out_score(params), default))
-            rows.append({"tuner": tuner, "seconds": seconds, "gain": gain})
-            return seconds
-
-        study_seconds = enter("Optuna TPE", optuna_tpe)
-        enter("FLAML", flaml_search, study_seconds)
-        enter("FLAML, zero-shot", flaml_zero_shot)
-        for share in OUR_SHARES:
-            enter(f"ours, given {share:.0%}", ours, share * study_seconds, knowledge)
-    return [row | {"algorithm": name, "task": dataset.task, "time": row["seconds"] / study_seconds} for row in rows]
+        study_seconds = seconds if tuner == STUDY else study_seconds
+        yield {"tuner": tuner, "seconds": seconds, "time": seconds / study_seconds, "gain": gain, "params": params}
 
 
 def report(results: pd.DataFrame, plot: Path) -> None:
@@ -116,9 +136,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="JSON lines; the plot is saved beside it")
     parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--algorithm", choices=("lightgbm", "xgboost"), default="lightgbm")
     parser.add_argument("--tables", type=int, default=24)
+    parser.add_argument("--xgboost-tables", type=int, default=10, help="every second table, up to so many")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="choose among these tables")
+    parser.add_argument("--peers-only", action="store_true")
     given = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
@@ -126,16 +147,23 @@ def main() -> None:
     collection = Collection(KnowledgeBase.default(), CollectOptions(workers=joblib.cpu_count(), only="describe"))
     sources = {s.name: s for f in given.folders for s in folder_sources(f) if not given.only or s.name in given.only}
     collection.survey(list(sources.values()))
-    usable = [r for r in collection.datasets if r.shape.rows in ROWS and not is_portfolio_family(r.provenance.family)]
-    chosen = [record.provenance for record in spread_over_families(usable)[: given.tables]]
+    chosen = choose_tables(list(collection.datasets), given.tables)
+    races = [(table, "lightgbm") for table in chosen] + [(t, "xgboost") for t in chosen[::2][: given.xgboost_tables]]
     given.results.touch()
-    done = {(row["table"], row["algorithm"]) for row in map(json.loads, given.results.read_text().splitlines())}
+    stored = [json.loads(line) for line in given.results.read_text().splitlines()]
     with TemporaryDirectory() as folder:
-        knowledge = knowledge_without({table.family for table in chosen}, Path(folder))
-        for name in (table.name for table in chosen if (table.name, given.algorithm) not in done):
-            rows = run_race(sources[name].fetch()[1], given.algorithm, knowledge)
-            with given.results.open("a") as file:
-                file.writelines(f"{json.dumps(row | {'table': name})}\n" for row in rows)
+        tuners = dict(PEERS)
+        if not given.peers_only:
+            knowledge = knowledge_without({table.provenance.family for table in chosen}, Path(folder))
+            tuners |= {f"ours, given {share:.0%}": partial(ours, knowledge, share) for share in OUR_SHARES}
+        for table, algorithm in races:
+            race = {"table": table.provenance.name, "rows": table.shape.rows, "algorithm": algorithm}
+            seconds = {row["tuner"]: row["seconds"] for row in stored if race.items() <= row.items()}
+            if left := {name: tuner for name, tuner in tuners.items() if name not in seconds}:
+                dataset = sources[table.provenance.name].fetch()[1]
+                for row in run_race(dataset, algorithm, left, seconds.get(STUDY, 0)):
+                    with given.results.open("a") as file:
+                        print(json.dumps(race | row, default=float), file=file)
     report(pd.read_json(given.results, lines=True), given.results.with_suffix(".png"))
 
 
