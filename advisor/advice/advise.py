@@ -24,7 +24,7 @@ from advisor.advice.summary import summarise
 from advisor.algorithms import Algorithm, Params, as_plain, select_algorithms
 from advisor.algorithms.boosters import max_trees
 from advisor.errors import InputError
-from advisor.features.describe import OnProgress, describe
+from advisor.features.describe import ComingSearch, OnProgress, describe
 from advisor.features.description import Description
 from advisor.features.probes import probed_trials
 from advisor.tables import Dataset, Notice
@@ -73,6 +73,7 @@ def describe_for(
     *,
     n_jobs: int | None = None,
     workers: Workers | None = None,
+    search: ComingSearch | None = None,
     on_progress: OnProgress | None = None,
 ) -> Description:
     question = Question.of(dataset, options)
@@ -86,6 +87,7 @@ def describe_for(
         seed=options.seed,
         n_jobs=n_jobs or default_jobs(),
         workers=workers,
+        search=search,
         on_progress=on_progress,
     )
 

@@ -11,6 +11,7 @@ from advisor.algorithms.shape import Shape
 from advisor.algorithms.space import Choice, Integer, Params, Real, Space
 
 ANCHOR_RATE = 0.1
+MOST_TREES = 2000
 COLUMNS = Real(0.3, 1.0, log=False)
 ROWS = Real(0.5, 1.0, log=False)
 
@@ -27,6 +28,7 @@ class Boosting:
     anchors: Callable[[Shape], list[Params]]  # small, middle and large trees; then, for classes, weighted middle ones
     fit_until_stopped: Callable[[Any, Any, np.ndarray, np.ndarray | None, StoppingRows], int]  # gives the best count
     native_names: dict[str, str]  # the library's other parameters and spellings, each with the name that we use
+    defaults: Params  # the library's own values of the searched parameters
 
 
 def patience(learning_rate: float) -> int:
@@ -34,7 +36,7 @@ def patience(learning_rate: float) -> int:
 
 
 def max_trees(shape: Shape) -> int:
-    return min(2000, max(300, shape.rows // 10))
+    return min(MOST_TREES, max(300, shape.rows // 10))
 
 
 def _learning_rate(shape: Shape) -> Real:
@@ -168,5 +170,17 @@ _LIGHTGBM_OTHERS = (
 _XGBOOST_SPELLINGS = {"eta": "learning_rate", "lambda": "reg_lambda", "alpha": "reg_alpha", "seed": "random_state"}
 _XGBOOST_OTHERS = "tweedie_variance_power huber_slope quantile_alpha"
 
-LIGHTGBM = Boosting(_lightgbm_anchors, _fit_lightgbm, _LIGHTGBM_SPELLINGS | {n: n for n in _LIGHTGBM_OTHERS.split()})
-XGBOOST = Boosting(_xgboost_anchors, _fit_xgboost, _XGBOOST_SPELLINGS | {n: n for n in _XGBOOST_OTHERS.split()})
+_NO_SAMPLING = {"colsample_bytree": 1.0, "subsample": 1.0}
+
+LIGHTGBM = Boosting(
+    _lightgbm_anchors,
+    _fit_lightgbm,
+    _LIGHTGBM_SPELLINGS | {name: name for name in _LIGHTGBM_OTHERS.split()},
+    _NO_SAMPLING | {"num_leaves": 31, "min_child_samples": 20, "reg_lambda": 0.0, "subsample_freq": 0},
+)
+XGBOOST = Boosting(
+    _xgboost_anchors,
+    _fit_xgboost,
+    _XGBOOST_SPELLINGS | {name: name for name in _XGBOOST_OTHERS.split()},
+    _NO_SAMPLING | {"max_depth": 6, "min_child_weight": 1.0, "reg_lambda": 1.0},
+)

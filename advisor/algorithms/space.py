@@ -13,6 +13,11 @@ MAX_DIMENSIONS = 12
 Params = dict[str, Any]
 
 
+def _place(value: float, low: float, high: float, log: bool) -> float:
+    scale = math.log if log else float
+    return (scale(min(max(value, low), high)) - scale(low)) / ((scale(high) - scale(low)) or 1)
+
+
 @dataclass(frozen=True)
 class Real:
     low: float
@@ -23,6 +28,9 @@ class Real:
     def at(self, unit: float) -> float:
         value = self.low * (self.high / self.low) ** unit if self.log else self.low + (self.high - self.low) * unit
         return float(f"{value:.{self.digits}g}")  # what is fitted is exactly what a user is shown
+
+    def unit_of(self, value: float) -> float:
+        return _place(value, self.low, self.high, self.log)
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,9 @@ class Integer:
         value = self.low * (end / self.low) ** unit if self.log else self.low + (end - self.low) * unit
         return min(self.high, math.floor(value))
 
+    def unit_of(self, value: int) -> float:
+        return _place(value + 0.5, self.low, self.high + 1, self.log)
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -45,6 +56,9 @@ class Choice:
 
     def at(self, unit: float) -> Any:
         return self.options[min(int(unit * len(self.options)), len(self.options) - 1)]
+
+    def unit_of(self, value: Any) -> float:
+        return (0.5 + (self.options.index(value) if value in self.options else 0)) / len(self.options)
 
 
 Dimension = Real | Integer | Choice

@@ -20,8 +20,8 @@ def tune(
     algorithm: shared.Algorithms = None,
     metric: shared.MetricName = None,
     search: Annotated[
-        str, Option(metavar="NAME", help="bayes, random, grid, halving-random, halving-grid, tpe or genetic.")
-    ] = "bayes",
+        str, Option(metavar="NAME", help="local, bayes, random, grid, halving-random, halving-grid, tpe or genetic.")
+    ] = "local",
     budget: Annotated[str, Option(metavar="TIME", help="The most that the whole command may take.")] = "10m",
     trials: Annotated[
         int | None,

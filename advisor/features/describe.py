@@ -1,8 +1,10 @@
 """The one function that describes a table, for training and for answering alike."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import as_completed
-from dataclasses import replace
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 
 from advisor.algorithms import Algorithm, Params, Shape
 from advisor.features.description import Description, Effort, Portfolio, TableDescription
@@ -14,10 +16,21 @@ from advisor.tables import Dataset
 from advisor.trials.evaluator import Evaluator
 from advisor.trials.machine import speed_index
 from advisor.trials.metrics import Metric
+from advisor.trials.splits import Split
 from advisor.trials.tasks import naive_errors
 from advisor.trials.worker import Workers
 
 OnProgress = Callable[[str, float, float], None]  # the stage, work done, work in all
+
+
+@dataclass(frozen=True)
+class ComingSearch:
+    """A search that will follow. Probes run on its evaluator and folds, so that it finds their trials made."""
+
+    evaluator: Evaluator  # its table has the described rows, and others that no fold touches
+    folds: tuple[Split, ...]
+    shape: Shape
+    until: float  # by the monotonic clock; a probe that is not done then counts as too slow
 
 
 def describe(
@@ -32,18 +45,21 @@ def describe(
     seed: int = 0,
     n_jobs: int = 1,
     workers: Workers | None = None,
+    search: ComingSearch | None = None,
     on_progress: OnProgress | None = None,
 ) -> Description:
     """Without a metric, the probes serve all of them. `other_baselines` are probed as well, by algorithm's key.
 
     At quick effort nothing is probed, and `probes` holds only the algorithms that are ruled out.
     """
-    shape = Shape.of(dataset)
-    sampler = Sampler(dataset, shape, seed)
+    shape, until = (search.shape, search.until) if search else (Shape.of(dataset), math.inf)
+    sampler = Sampler(search.evaluator.dataset, shape, seed, search.folds) if search else Sampler(dataset, shape, seed)
+    # Of a very wide table, only some columns are probed.
+    shared = nullcontext(search.evaluator) if search and sampler.dataset is search.evaluator.dataset else None
     probes = {algorithm.key: verdict for algorithm in algorithms if (verdict := unavailable(algorithm, shape))}
     to_probe = [algorithm for algorithm in algorithms if algorithm.key not in probes and effort != "quick"]
     to_probe.sort(key=lambda algorithm: -allowance_seconds(algorithm, shape))  # so that the last fits are short
-    with Evaluator(sampler.dataset, n_jobs=n_jobs, workers=workers) as evaluator:
+    with shared or Evaluator(sampler.dataset, n_jobs=n_jobs, workers=workers) as evaluator:
         speed = evaluator.call(speed_index)
         landmarkers = RunningLandmarkers(sampler, evaluator)
         measures = evaluator.call(
@@ -52,9 +68,8 @@ def describe(
         )
 
         def start(algorithm: Algorithm, settings: Params) -> RunningProbe:
-            return RunningProbe(
-                algorithm, probed_trials(algorithm, shape, portfolio), sampler, evaluator, effort, metric, settings
-            )
+            trials = probed_trials(algorithm, shape, portfolio)
+            return RunningProbe(algorithm, trials, sampler, evaluator, effort, metric, settings, until)
 
         running = {a.key: start(a, baseline or {}) for a in to_probe}
         others = {

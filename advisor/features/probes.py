@@ -12,7 +12,7 @@ from advisor.features.sampling import Sampler
 from advisor.trials.candidate import Candidate
 from advisor.trials.evaluator import Deadline, Evaluator
 from advisor.trials.metrics import Metric
-from advisor.trials.splits import FOLDS
+from advisor.trials.splits import FOLDS, Split
 from advisor.trials.trial import FitOptions, Request, Trial
 from advisor.trials.worker import TIMEOUT
 
@@ -56,6 +56,11 @@ def allowance_seconds(algorithm: Algorithm, shape: Shape, effort: Effort = "stan
 def modelled_probe_seconds(algorithm: Algorithm, shape: Shape) -> float:
     """Of one fit. A booster's is shorter than a trial's, since it has fewer trees."""
     return algorithm.cost.fit_seconds(shape) * ((PROBE_TREES / max_trees(shape)) ** 0.5 if algorithm.boosting else 1)
+
+
+def fold_request(candidate: Candidate, setting: Params, fold: int, split: Split) -> Request:
+    """The baseline's first fit is scored on its training rows too."""
+    return Request(candidate, setting, split, FitOptions(score_training=not setting and fold == 0))
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,7 @@ class RunningProbe:
         effort: Effort,
         metric: Metric | None,
         baseline: Params,
+        until: float,
     ) -> None:
         size = _size(algorithm, sampler, effort, baseline)
         self._is_scored_apart, self._neutral = sampler.is_scored_apart, algorithm.neutral_weights
@@ -116,15 +122,14 @@ class RunningProbe:
         self._candidate = candidate = replace(
             Candidate.of(algorithm, self._sample.shape, metric, baseline), max_trees=PROBE_TREES
         )
-        deadline = Deadline(max(MAX_PROBE_SECONDS, OVERRUN * allowance_seconds(algorithm, sampler.shape, effort)))
+        allowed = max(MAX_PROBE_SECONDS, OVERRUN * allowance_seconds(algorithm, sampler.shape, effort))
+        deadline = Deadline(allowed, until)
         for number in (0, *portfolio):
             setting = self._settings[number]
             if metric is None or metric.class_weights or not weighs_classes(setting, self._neutral):
                 self._runs[number] = [
-                    evaluator.submit(
-                        Request(candidate, setting, s.split, FitOptions(score_training=number == fold == 0)), deadline
-                    )
-                    for fold, s in enumerate(samples)
+                    evaluator.submit(fold_request(candidate, setting, fold, sample.split), deadline)
+                    for fold, sample in enumerate(samples)
                 ]
         if size.train_rows < sampler.max_train_rows:
             fewer = (sampler.sample(fold, size.train_rows // 4, size.train_rows) for fold in range(size.folds))

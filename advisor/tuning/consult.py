@@ -1,7 +1,7 @@
 """Asks the advisor about the searched rows, and picks the algorithms that could end up best."""
 
+import time
 from dataclasses import replace
-from threading import TIMEOUT_MAX, Timer
 
 from advisor.advice.advise import Question, advise_dataset, describe_for
 from advisor.advice.decision import best_first, score_if_followed
@@ -9,38 +9,49 @@ from advisor.advice.options import MAX_TRIALS
 from advisor.advice.registry import active_model
 from advisor.advice.result import Advice, AlgorithmAdvice
 from advisor.algorithms import Algorithm
-from advisor.features.description import TableDescription
-from advisor.tables import Dataset
-from advisor.trials.worker import Workers, default_jobs
+from advisor.features.describe import ComingSearch
+from advisor.features.description import Effort, TableDescription
+from advisor.features.probes import allowance_seconds, modelled_probe_seconds
+from advisor.trials.evaluator import Evaluator
+from advisor.tuning.objective import BudgetSpent
 from advisor.tuning.options import TuningOptions
+from advisor.tuning.splits import TuningSplits
 
 MAX_CONTENDERS = 4
 WITHOUT_ADVICE = ("logistic_regression", "ridge", "random_forest", "lightgbm")
 # The part of the budget that probes may take. They are worth more where they pick the algorithms.
 PROBING_SHARE_TO_PICK = 0.25
 PROBING_SHARE_TO_PREDICT = 0.05
+PROBING_SHARE_TO_REUSE = 0.15
+
+
+def _effort(splits: TuningSplits, options: TuningOptions, algorithms: list[Algorithm]) -> Effort:
+    """A booster's search begins with the settings of its probes, so on whole folds they cost nothing."""
+    budget, shape = options.budget_seconds, splits.shape
+    if all(algorithm.boosting for algorithm in algorithms):
+        seconds = len(splits.folds) * sum((1 + a.probe_settings) * modelled_probe_seconds(a, shape) for a in algorithms)
+        if seconds <= PROBING_SHARE_TO_REUSE * budget:
+            return "thorough"
+    share = PROBING_SHARE_TO_PICK if options.follows_advice else PROBING_SHARE_TO_PREDICT
+    can_probe = sum(allowance_seconds(algorithm, shape) for algorithm in algorithms) <= share * budget
+    return "standard" if can_probe or options.has_baseline else "quick"
 
 
 def consult(
-    searched: Dataset, options: TuningOptions, question: Question, seconds: float
+    splits: TuningSplits, evaluator: Evaluator, options: TuningOptions, question: Question, until: float
 ) -> tuple[Advice, TableDescription]:
-    """Raises WorkerClosed after `seconds`."""
-    algorithms = question.algorithms
-    share = PROBING_SHARE_TO_PICK if options.follows_advice else PROBING_SHARE_TO_PREDICT
-    can_probe = sum(algorithm.probe_seconds for algorithm in algorithms) <= share * options.budget_seconds
+    """Raises BudgetSpent if the probes are not done when the monotonic clock reaches `until`."""
+    algorithms, searched = question.algorithms, splits.searched()
     asked = replace(
         options.for_advice(),
         trials=min(MAX_TRIALS, options.trials or max(algorithm.search_trials for algorithm in algorithms)),
         budget_seconds=options.budget_seconds / (MAX_CONTENDERS if options.follows_advice else len(algorithms)),
-        effort="standard" if can_probe or options.has_baseline else "quick",
+        effort=_effort(splits, options, algorithms),
     )
-    with Workers() as workers:
-        timer, n_jobs = Timer(min(seconds, TIMEOUT_MAX / 2), workers.close), min(options.cores, default_jobs())
-        timer.start()
-        try:
-            description = describe_for(searched, asked, active_model(), n_jobs=n_jobs, workers=workers)
-        finally:
-            timer.cancel()
+    search = ComingSearch(evaluator, splits.folds, splits.shape, until)
+    description = describe_for(searched, asked, active_model(), n_jobs=options.cores, search=search)
+    if time.monotonic() >= until and any(probe.status == "too_slow" for probe in description.probes.values()):
+        raise BudgetSpent
     return advise_dataset(searched, asked, description=description), description.table
 
 

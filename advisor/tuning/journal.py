@@ -17,7 +17,7 @@ from advisor.trials.evaluator import Deadline, Evaluator
 from advisor.trials.trial import Request, Trial
 from advisor.tuning.options import TuningOptions
 
-_FIGURES = ("trees", "fit_seconds", "predict_seconds", "prepare_seconds")
+_FIGURES = ("training_scores", "trees", "fit_seconds", "predict_seconds", "prepare_seconds")
 
 
 def _digest(value: object) -> str:

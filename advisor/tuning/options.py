@@ -13,6 +13,7 @@ from advisor.text import option
 from advisor.tuning.strategies import find_strategy
 
 DEFAULT_BUDGET_SECONDS = 600.0
+DEFAULT_SEARCH = "local"
 MAX_JOBS = 1024
 
 
@@ -20,7 +21,7 @@ MAX_JOBS = 1024
 class TuningOptions:
     algorithms: tuple[str, ...] = ()  # none: follow the advice
     metric: str | None = None  # the task's default
-    search: str = "bayes"
+    search: str = DEFAULT_SEARCH
     budget_seconds: float = DEFAULT_BUDGET_SECONDS  # for the whole run
     trials: int | None = None  # settings to try for each algorithm, the default included
     min_gain: float = DEFAULT_MIN_GAIN

@@ -14,8 +14,9 @@ from advisor.tables import Dataset, Notice
 from advisor.text import duration
 from advisor.trials.metrics import Metric
 from advisor.trials.worker import WorkerLost, Workers
+from advisor.tuning.attempt import Attempt
 from advisor.tuning.result import AlgorithmResult, TrialResult, Tuning
-from advisor.tuning.search import Attempt, Search
+from advisor.tuning.search import Search
 from advisor.tuning.session import Session
 from advisor.tuning.splits import TuningSplits
 

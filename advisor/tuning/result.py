@@ -13,7 +13,7 @@ from advisor.tables import Notice
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
-Origin = Literal["default", "warm_start", "search"]
+Origin = Literal["default", "warm_start", "search", "finish"]
 TrialStatus = Literal["complete", "pruned", "sampled", "failed", "out_of_time"]
 Stop = Literal["little_left", "trials", "budget", "exhausted", "behind", "interrupted"]
 

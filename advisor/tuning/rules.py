@@ -15,10 +15,10 @@ LEADING_TRIALS = 4
 CONFIDENCE_TO_REPLACE = 0.95
 
 
-def next_warm_start(neighbours: Neighbours, seen_gains: dict[int, float]) -> int:
-    """The fixed setting that adds most, on similar datasets, to the settings tried so far.
+def next_warm_start(neighbours: Neighbours, seen_gains: dict[int, float], coming: Sequence[int] = ()) -> int:
+    """The fixed setting that adds most, on similar datasets, to the settings tried so far and those `coming`.
 
-    `seen_gains` has their gains on this table, by number. Datasets on which they behaved alike count for more.
+    `seen_gains` has the gains on this table, by number. Datasets on which they were alike count for more.
     Cost plays no part: in replayed searches, a few dear settings beat as many seconds of cheap ones.
     """
     tried = [0, *seen_gains]
@@ -27,7 +27,7 @@ def next_warm_start(neighbours: Neighbours, seen_gains: dict[int, float]) -> int
         misfit = (neighbours.gains[:, tried] - scale_gain(np.array([0, *seen_gains.values()]))).var(axis=1)
         trust = min(1, len(seen_gains) / TRIALS_TO_TRUST)
         distances = distances + trust * np.log(misfit + 0.05 * np.median(misfit) + 1e-9)
-    weights = np.exp(distances.min() - distances)
+    weights, tried = np.exp(distances.min() - distances), [*tried, *coming]
     added = (neighbours.gains - neighbours.gains[:, tried].max(axis=1, keepdims=True)).clip(min=0)
     worth = weights @ added
     worth[tried] = -np.inf
@@ -59,10 +59,13 @@ def gain_left(gains: Sequence[float], standard_trials: int, perfect: float) -> f
     return min(perfect - best, best - min(max(gains[: len(gains) // 2]), sorted(gains)[-LEADING_TRIALS]))
 
 
-def is_beyond_noise(leads: np.ndarray) -> bool:
-    """Whether a setting's leads over the baseline, one for each block of rows, pass a one-sided paired t-test."""
+def is_beyond_noise(leads: np.ndarray, *, on_many_rows: bool = False) -> bool:
+    """Whether a setting's leads over the baseline, one for each block of rows, pass a one-sided paired t-test.
+
+    On many rows the best trial owes little to luck, and a lead of one standard error is enough.
+    """
     leads = leads[np.isfinite(leads)]
     if len(leads) < 2:
         return False
     error = leads.std(ddof=1) / math.sqrt(len(leads))
-    return bool(leads.mean() > stdtrit(len(leads) - 1, CONFIDENCE_TO_REPLACE) * error)
+    return bool(leads.mean() > error * (1 if on_many_rows else stdtrit(len(leads) - 1, CONFIDENCE_TO_REPLACE)))

@@ -15,20 +15,22 @@ from advisor.features.description import TableDescription
 from advisor.tables import Notice
 from advisor.trials.evaluator import Deadline, Evaluator
 from advisor.trials.trial import describe_failure
-from advisor.trials.worker import WorkerClosed
+from advisor.tuning.attempt import Attempt
+from advisor.tuning.booster_search import BoosterSearch
 from advisor.tuning.consult import consult
 from advisor.tuning.held_out import score_held_out
 from advisor.tuning.neighbours import Neighbours
 from advisor.tuning.objective import BudgetSpent
 from advisor.tuning.options import TuningOptions
 from advisor.tuning.result import HeldOut
-from advisor.tuning.search import Attempt, Search
+from advisor.tuning.search import Search
 from advisor.tuning.splits import TuningSplits
 from advisor.tuning.strategies import find_strategy
 
 ADVICE_SHARE = 0.5  # of the budget, at most
 RESTART_SECONDS = 2.5  # a fit that is cut off at the deadline takes its worker with it
 RESTART_SHARE = 0.25  # of a short budget
+BOOSTERS_RESTART_SHARE = 0.05  # their searches end well before the deadline, and are seldom cut off
 GRACE = 0.05  # of the budget: how far past it a final fit may run
 WHOLE_TABLE_FITS = 1.5  # a fit on every row, in fits on the searched rows
 
@@ -57,13 +59,13 @@ class Session:
         self.interrupted = False
         self._ends, self._refits = ends, refits
 
-    def ask_advice(self) -> None:
+    def ask_advice(self, evaluator: Evaluator) -> None:
         self._show("Describing the table")
-        seconds = ADVICE_SHARE * (self._ends - time.monotonic())
+        until = (now := time.monotonic()) + ADVICE_SHARE * (self._ends - now)
         try:
-            self.advice, self.description = consult(self.splits.searched(), self.options, self.question, seconds)
+            self.advice, self.description = consult(self.splits, evaluator, self.options, self.question, until)
         except Exception as error:  # a search needs no advice
-            cause = "It took half of the budget." if isinstance(error, WorkerClosed) else describe_failure(error)
+            cause = "It took half of the budget." if isinstance(error, BudgetSpent) else describe_failure(error)
             self.notices.append(Notice("no_advice", f"The search ran without advice. {cause}"))
 
     def search(self, evaluator: Evaluator, algorithms: Sequence[Algorithm], neighbours: dict[str, Neighbours]) -> None:
@@ -78,21 +80,15 @@ class Session:
 
         def warm_start(search: Search) -> None:
             advised = None if self.advice_saw_held_out else self.advised(search)
-            search.warm_start((advised and advised.try_first) or {}, neighbours.get(search.algorithm.name))
+            is_of_use = advised and (not search.algorithm.boosting or advised.rows_probed)
+            search.warm_start(advised.try_first if advised and is_of_use else {}, neighbours.get(search.algorithm.name))
 
-        def run_strategy(search: Search) -> None:
-            try:
-                strategy(search, self.splits.seed)
-            except BudgetSpent:
-                search.stopped = "budget"
-            if search.stopped is None and search.wants_more():
-                search.stopped = "exhausted"
+        def begin(algorithm: Algorithm) -> Search:
+            kind, final_fits = BoosterSearch if algorithm.boosting else Search, 1 + WHOLE_TABLE_FITS * self._refits
+            return kind(algorithm, self.question, self.splits, evaluator, self.options, self._show_best, final_fits)
 
         # The cheapest go first, and leave the time that they don't need to the dearer ones.
-        self.searches = [
-            Search(algorithm, self.question, self.splits, evaluator, self.options, self._show_best)
-            for algorithm in sorted(algorithms, key=lambda algorithm: algorithm.cost.fit_seconds(self.splits.shape))
-        ]
+        self.searches = list(map(begin, sorted(algorithms, key=lambda own: own.cost.fit_seconds(self.splits.shape))))
         # Even the last default gets only half of what is left: if it never ends, the others can still be tuned.
         take_turns(self.searches, Search.try_default, fewest_ways=min(2, len(algorithms)))
         running = self._running()
@@ -100,7 +96,7 @@ class Session:
         if self.options.follows_advice:
             for search in filter(self._is_out_of_reach, running):
                 search.stopped = "behind"
-        take_turns([search for search in running if not search.stopped], run_strategy)
+        take_turns([search for search in running if not search.stopped], lambda search: search.follow(strategy))
 
     def score(self, evaluator: Evaluator) -> None:
         """The winner first, in case time runs out."""
@@ -145,7 +141,8 @@ class Session:
         final_fits = sum(search.seconds_to_finish() for search in self.searches)
         if self._refits:
             final_fits += WHOLE_TABLE_FITS * max(s.final_fit_seconds(s.best) if s.best else 0 for s in self.searches)
-        return self._ends - final_fits - min(RESTART_SECONDS, RESTART_SHARE * self.options.budget_seconds)
+        share = BOOSTERS_RESTART_SHARE if all(s.algorithm.boosting for s in self.searches) else RESTART_SHARE
+        return self._ends - final_fits - min(RESTART_SECONDS, share * self.options.budget_seconds)
 
     def _equal_share(self, ways: int) -> Callable[[], float]:
         began = time.monotonic()

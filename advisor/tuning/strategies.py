@@ -17,6 +17,9 @@ GRID_POINTS = 256
 MIN_POINTS_TO_MODEL = 5
 MAX_POINTS_MODELLED = 80  # a Gaussian process slows with the cube of its points
 CANDIDATES_A_STEP = 1000
+PARENT_ODDS = np.array([4, 2, 1])  # of the best points, to be the start of a step
+STEP_SIZES = (0.1, 0.35)  # in the unit cube
+STEPPED_SHARE = 0.6  # of the parameters
 
 
 def _as_points(rows: np.ndarray) -> list[Point]:
@@ -33,6 +36,26 @@ def grid(objective: Objective, seed: int) -> None:
     points = grid_points(objective.space, objective.trials_left or GRID_POINTS)
     # Shuffled, so that a search that is cut short has not spent its time in one corner.
     while_wanted(objective, _as_points(np.random.default_rng(seed).permutation(np.array(points))))
+
+
+def _step_from(parents: list[Point], rng: np.random.Generator) -> np.ndarray:
+    odds = PARENT_ODDS[: len(parents)]
+    start = np.array(parents[rng.choice(len(parents), p=odds / odds.sum())])
+    moves = rng.random(len(start)) < STEPPED_SHARE
+    moves[rng.integers(len(start))] = True
+    return (start + moves * rng.normal(0, rng.uniform(*STEP_SIZES), len(start))).clip(0, 1)
+
+
+def local(objective: Objective, seed: int) -> None:
+    """Random steps from the best points so far. It fits no model, which would take longer than a short trial."""
+    gains, rng = dict(objective.warm_gains), np.random.default_rng(seed)
+    while objective.wants_more():
+        parents = sorted(gains, key=gains.__getitem__, reverse=True)[: len(PARENT_ODDS)]
+        drawn = rng.random((BATCH, len(objective.space)))  # the last stays as it is, to find other hills
+        for place in range(BATCH - 1 if parents else 0):
+            drawn[place] = _step_from(parents, rng)
+        points = _as_points(drawn)
+        gains |= zip(points, while_wanted(objective, points), strict=False)
 
 
 def _propose(space: Space, gains: dict[Point, float], count: int, seed: int) -> list[Point]:
@@ -70,6 +93,7 @@ def bayes(objective: Objective, seed: int) -> None:
 
 
 STRATEGIES: dict[str, Strategy] = {
+    "local": local,
     "bayes": bayes,
     "random": random,
     "grid": grid,

@@ -24,7 +24,7 @@ from advisor.trials.worker import start_workers
 from advisor.tuning.consult import contenders
 from advisor.tuning.journal import Journal, JournalledEvaluator
 from advisor.tuning.neighbours import read_neighbours
-from advisor.tuning.options import DEFAULT_BUDGET_SECONDS, TuningOptions
+from advisor.tuning.options import DEFAULT_BUDGET_SECONDS, DEFAULT_SEARCH, TuningOptions
 from advisor.tuning.outcome import outcome
 from advisor.tuning.result import TableSource, Tuning
 from advisor.tuning.session import Session
@@ -38,7 +38,7 @@ def tune(
     target: NameOrValues = None,
     algorithms: str | Iterable[str] = (),
     metric: Any = None,
-    search: str = "bayes",
+    search: str = DEFAULT_SEARCH,
     budget: str | float | None = None,
     trials: int | None = None,
     min_gain: float = DEFAULT_MIN_GAIN,
@@ -119,7 +119,7 @@ def _check_advice(advice: Advice, session: Session) -> None:
 
 def _search(session: Session, knowledge: KnowledgeBase, evaluator: Evaluator) -> None:
     if session.advice is None:
-        session.ask_advice()
+        session.ask_advice(evaluator)
     question = session.question
     algorithms = contenders(session.advice, question) if session.options.follows_advice else question.algorithms
     neighbours = read_neighbours(

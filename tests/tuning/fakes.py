@@ -69,7 +69,7 @@ def _compare(default, tuned, *_):
 
 
 def fake_session(monkeypatch, evaluator, **options):
-    for module in ("search", "session", "outcome", "lookahead"):
+    for module in ("attempt", "search", "booster_search", "session", "outcome", "lookahead"):
         monkeypatch.setattr(f"advisor.tuning.{module}.time", SimpleNamespace(monotonic=lambda: evaluator.now))
     monkeypatch.setattr("advisor.tuning.held_out.compare", _compare)
     asked = TuningOptions(**{"algorithms": ("svm",), "budget_seconds": 1e6, "search": "random"} | options)

@@ -45,7 +45,7 @@ def test_each_strategy_follows_the_default_and_a_poor_warm_start_and_finds_the_h
 
 
 def test_the_warm_start_has_the_advices_setting_and_then_the_neighbours_best(run, splits):
-    tuning = run(trials=5, advice={"svm": SimpleNamespace(gain=None, try_first={"C": 3.0})})
+    tuning = run(trials=5, advice={"svm": SimpleNamespace(gain=None, try_first={"C": 3.0}, rows_probed=200)})
     assert [trial.params for trial in tuning.trials[:3]] == [{}, {"C": 3.0}, best_measured(splits)]
 
 
