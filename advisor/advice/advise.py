@@ -197,7 +197,7 @@ def _row(
     )
     return row.model_copy(
         update={
-            "basis": "measured" if predicted.algorithm.is_measured and not question.metric.stand_in else "probes",
+            "basis": "measured" if predicted.is_measured else "probes",
             "rows_probed": probe.rows_probed if probe else 0,
             "try_first": as_plain(try_first),
             "reasons": row.reasons or reasons(model, stage_of(options.effort), inputs, question.metric, table),

@@ -25,7 +25,8 @@ class Forecast:
     algorithm: Algorithm
     metric: Metric
     intervals: dict[str, Interval]  # by quantity
-    outside_experience: bool
+    is_measured: bool  # searches of this estimator were scored by this metric
+    outside_experience: bool  # of the sizes that they had
     gain_shares: np.ndarray  # of the standard search's gain, after 1 to MAX_TRIALS trials
     importances: dict[str, float]
     scaled_gain: float
@@ -77,7 +78,7 @@ def forecast(
     experience = [known[algorithm.key] for algorithm in algorithms]
     sizes = inputs[["log_rows", "log_width", "classes"]].to_numpy()
     outside = np.array([_is_outside(own, *size) for own, size in zip(experience, sizes, strict=True)])
-    outside |= np.array([not a.is_measured or bool(m.stand_in) for a, m in zip(algorithms, metrics, strict=True)])
+    measured = np.array([a.is_measured and not m.similar_to for a, m in zip(algorithms, metrics, strict=True)])
     bands = size_band(np.exp(sizes[:, 0]).round())
     centres, spreads, bounds = {}, {}, {}
     for name, quantity in QUANTITIES.items():
@@ -87,7 +88,7 @@ def forecast(
         spread, steps = np.zeros(len(inputs)), np.zeros((len(inputs), 2))
         if quantity.has_interval:
             spread = np.exp(model.trees[f"{stage_name}.{name}.log_spread"].predict(matrix))
-            spread *= np.where(outside, OUTSIDE_WIDENING, 1)
+            spread *= np.where(outside | ~measured, OUTSIDE_WIDENING, 1)
             steps = np.array(
                 [head.interval_in_spreads[m.measured_as][band] for m, band in zip(metrics, bands, strict=True)]
             )
@@ -99,7 +100,8 @@ def forecast(
             algorithm=algorithm,
             metric=metrics[row],
             intervals={n: Interval(expected=b[row][0], low=b[row][1], high=b[row][2]) for n, b in bounds.items()},
-            outside_experience=bool(outside[row]),
+            is_measured=bool(measured[row]),
+            outside_experience=bool(measured[row] and outside[row]),
             gain_shares=shares[algorithm.key],
             importances=experience[row].importances[bands[row]],
             scaled_gain=float(centres["gain"][row]),

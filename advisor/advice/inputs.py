@@ -182,17 +182,24 @@ def _time_inputs(algorithm: Algorithm, table: TableDescription, probe: Probe | N
     return found
 
 
+def as_unmeasured(inputs: Inputs) -> Inputs:
+    """Without what tells the algorithm."""
+    of_boosters = {name: math.nan for name in inputs if "_trees" in name or name == f"{PROBE}lead_of_largest"}
+    return inputs | of_boosters | {f"is_{name}": False for name in (*ALGORITHM_NAMES, "booster")}
+
+
 def derive_inputs(
     algorithm: Algorithm, metric: Metric, table: TableDescription, probe: Probe | None, of_table: Inputs | None = None
 ) -> Inputs:
     """`of_table` is what `table_inputs` gave, for a caller that has it."""
     inputs = of_table or table_inputs(table, metric)
-    return (
+    inputs = (
         inputs
         | (_probe_inputs(probe, table, inputs, metric) if probe else {})
         | _time_inputs(algorithm, table, probe, metric)
         | {"log_max_trees": math.log(max_trees(table.shape)) if algorithm.boosting else math.nan}
-        | {f"is_{name}": name == algorithm.name and algorithm.is_measured for name in ALGORITHM_NAMES}
+        | {f"is_{name}": name == algorithm.name for name in ALGORITHM_NAMES}
         | {f"is_{name}": name == metric.measured_as for name in METRICS}
         | {"is_booster": algorithm.boosting is not None, "is_error": metric.is_error}
     )
+    return inputs if algorithm.is_measured else as_unmeasured(inputs)

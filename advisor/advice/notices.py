@@ -53,13 +53,13 @@ def advice_notices(
             "The probes kept to your groups, time order or cv, but the advice's track record is from random splits."
         )
         notices.append(Notice("random_split_record", message))
-    if metric.stand_in:
-        message = f"No search was ever scored by {metric.name}, so the advice goes by the record of {metric.stand_in}."
+    if metric.similar_to:
+        message = f"No search was ever scored by {metric.name}, so the advice uses the record of {metric.similar_to}."
         notices.append(Notice("unmeasured_metric", message))
     if not forecasts[0].algorithm.is_measured:
         message = "No search of this estimator and space was ever measured, so the advice rests on the probes alone."
         notices.append(Notice("unmeasured_estimator", message))
-    elif not metric.stand_in and (outside := [own.algorithm.name for own in forecasts if own.outside_experience]):
+    if outside := [own.algorithm.name for own in forecasts if own.outside_experience]:
         who = "any algorithm" if len(outside) == len(forecasts) > 3 else listing(outside)
         message = f"No table of about this size and shape was measured for {who}, so the intervals are wider."
         notices.append(Notice("outside_experience", message))

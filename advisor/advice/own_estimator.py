@@ -1,8 +1,9 @@
 """A user's estimator and space, checked and turned into a record and its baseline. Their object is never changed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import cloudpickle
@@ -11,8 +12,9 @@ from sklearn.pipeline import Pipeline
 
 from advisor.advice.settings import NO_CLASS_WEIGHT_MAPPING, in_own_words, require_parameter
 from advisor.algorithms import Algorithm, Params, Shape, select_algorithms
+from advisor.algorithms.catboost_models import made_cloneable
 from advisor.algorithms.given_space import read_space
-from advisor.algorithms.own import built_in_space, changed_params, recognise, unmeasured
+from advisor.algorithms.own import changed_params, in_built_in_space, prefixed, recognise, unmeasured
 from advisor.algorithms.space import Space
 from advisor.errors import InputError
 from advisor.table_options import TaskName
@@ -25,7 +27,8 @@ from advisor.trials.trial import describe_failure
 def working_copy(estimator: Any) -> Any:
     """Unfitted, seeded and on one thread. Of a pipeline that we made, only its model."""
     try:
-        copy = clone(estimator["model"].estimator if isinstance(estimator, TablePipeline) else estimator)
+        model = estimator["model"].estimator if isinstance(estimator, TablePipeline) else estimator
+        copy = clone(made_cloneable(model))
         cloudpickle.dumps(copy)
     except Exception as error:
         message = f"The estimator can't be cloned and pickled, which each fit needs. {describe_failure(error)}"
@@ -61,19 +64,14 @@ def _whatever_the_shape(space: Space, _: Shape) -> Space:
     return space
 
 
-def _prefixed(prefix: str, space: Callable[[Shape], Space], shape: Shape) -> Space:
-    return {prefix + name: dimension for name, dimension in space(shape).items()}
-
-
-def _space(estimator: Any, model: Any, prefix: str, given: Any) -> Callable[[Shape], Space]:
-    if given is not None:
-        space = read_space(given)
-        for name in space:
-            require_parameter(name, estimator.get_params(), type(estimator).__name__)
-        return partial(_whatever_the_shape, space)
-    if built_in := built_in_space(model):
-        return partial(_prefixed, prefix, built_in)
-    raise InputError("bad_space", f"There is no built-in space for {type(model).__name__}. Give space=.")
+def _unmeasured(estimator: Any, model: Any, task: TaskName, prefix: str, given: Any) -> Algorithm:
+    if given is None:
+        return in_built_in_space(estimator, model, task, prefix)
+    # CatBoost lists only the parameters that were set.
+    space, known = read_space(given), estimator.get_params() | prefixed(prefix, dict(signature(type(model)).parameters))
+    for name in space:
+        require_parameter(name, known, type(estimator).__name__)
+    return unmeasured(estimator, model, task, partial(_whatever_the_shape, space))
 
 
 def own_estimator(estimator: Any, space: Any, dataset: Dataset, metric: Metric) -> tuple[Algorithm, Params]:
@@ -91,6 +89,6 @@ def own_estimator(estimator: Any, space: Any, dataset: Dataset, metric: Metric) 
         record, baseline = replace(record, fixed=record.fixed | seed), in_own_words(record, changed)
     else:
         prefix = last and f"{last}__"
-        record = unmeasured(estimator, model, task, _space(estimator, model, prefix, space))
-        steps, last, baseline = [], "", {prefix + name: value for name, value in changed_params(model).items()}
+        record = _unmeasured(estimator, model, task, prefix, space)
+        steps, last, baseline = [], "", prefixed(prefix, changed_params(model))
     return (record if dataset.given is None else replace(record, steps=tuple(steps), last_step=last)), baseline

@@ -49,22 +49,24 @@ def _given_rows(table: Any, dataset: Dataset, options: TableOptions, has_labels:
     """The rows as the estimator would get them from its owner, or None where it needs our preparation."""
     from sklearn.pipeline import Pipeline
 
+    from advisor.algorithms.catboost_models import names_own_columns
     from advisor.trials.pipeline import TablePipeline
 
     if isinstance(estimator, TablePipeline):
         return None
+    prepares_rows = isinstance(estimator, Pipeline) or names_own_columns(estimator)
     if isinstance(table, pd.DataFrame):
         rows = _features_of(table, dataset, options, has_labels)
         is_numeric = all(map(pd.api.types.is_numeric_dtype, rows.dtypes))
     elif has_labels and (sparse.issparse(table) or isinstance(table, np.ndarray | list)):
         rows = table.tocsr() if sparse.issparse(table) else np.asarray(table)
         is_numeric = rows.dtype.kind in "biuf"
-    elif isinstance(estimator, Pipeline):
-        raise InputError("bad_estimator", "Your pipeline prepares its own rows, so give it a pandas frame, or X and y.")
+    elif prepares_rows:
+        raise InputError("bad_estimator", "Your estimator prepares its own rows, so give it a pandas frame or X and y.")
     else:
         return None
     assert dataset.source_rows is not None
-    return take_rows(rows, dataset.source_rows) if is_numeric or isinstance(estimator, Pipeline) else None
+    return take_rows(rows, dataset.source_rows) if is_numeric or prepares_rows else None
 
 
 def _with_cv(dataset: Dataset, cv: Any) -> Dataset:

@@ -44,15 +44,15 @@ def _learning_rate(shape: Shape) -> Real:
     return Real(max(0.02, round(12 / max_trees(shape), 3)), 0.3)
 
 
-def _max_leaves(shape: Shape) -> int:
+def max_leaves(shape: Shape) -> int:
     return min(512, max(63, shape.rows // 40))
 
 
 def _max_depth(shape: Shape) -> int:
-    return min(12, 3 + round(math.log2(_max_leaves(shape))))
+    return min(12, 3 + round(math.log2(max_leaves(shape))))
 
 
-def _max_leaf_rows(shape: Shape) -> int:
+def max_leaf_rows(shape: Shape) -> int:
     return min(300, max(10, shape.rows // 6))
 
 
@@ -63,8 +63,8 @@ def _positive_weight(shape: Shape) -> float:
 def lightgbm_space(shape: Shape) -> Space:
     space: Space = {
         "learning_rate": _learning_rate(shape),
-        "num_leaves": Integer(3, _max_leaves(shape)),
-        "min_child_samples": Integer(2, _max_leaf_rows(shape)),
+        "num_leaves": Integer(3, max_leaves(shape)),
+        "min_child_samples": Integer(2, max_leaf_rows(shape)),
         "colsample_bytree": COLUMNS,
         "subsample": ROWS,
         "reg_lambda": Real(0.01, 100),
@@ -78,7 +78,7 @@ def xgboost_space(shape: Shape) -> Space:
         "learning_rate": _learning_rate(shape),
         "max_depth": Integer(2, _max_depth(shape)),
         # It counts rows in regression, and a quarter of a row at most in classification.
-        "min_child_weight": Real(0.1, _max_leaf_rows(shape) / 10) if shape.classes else Real(1, _max_leaf_rows(shape)),
+        "min_child_weight": Real(0.1, max_leaf_rows(shape) / 10) if shape.classes else Real(1, max_leaf_rows(shape)),
         "colsample_bytree": COLUMNS,
         "subsample": ROWS,
         "reg_lambda": Real(0.03, 100),
@@ -88,7 +88,7 @@ def xgboost_space(shape: Shape) -> Space:
 
 
 def _lightgbm_anchors(shape: Shape) -> list[Params]:
-    large = _max_leaves(shape) // 2
+    large = max_leaves(shape) // 2
     small = max(4, large // 25)
     shared = {
         "learning_rate": ANCHOR_RATE,

@@ -42,6 +42,7 @@ class Algorithm:
     has_probabilities: bool = True
     calibrated: bool = False  # its probabilities come from CalibratedClassifierCV, so it serves log loss alone
     boosting: Boosting | None = None
+    hand_made: Callable[[Shape], list[Params]] | None = None  # the anchors of one that is not stopped early
     needs_scaled_target: bool = False
     simplicity: int = 0  # above 0, it is worth naming where it scores as well as the best
     revision: int = 1  # a change to the default, the space or the way of fitting needs a new one
@@ -89,7 +90,8 @@ class Algorithm:
 
     def anchors(self, shape: Shape) -> list[Params]:
         """Settings made by hand, for probes. They are measured, but no replayed search draws them."""
-        return self.boosting.anchors(shape) if self.boosting else []
+        make = self.boosting.anchors if self.boosting else self.hand_made
+        return make(shape) if make else []
 
     def settings(self, shape: Shape, batches: int = 1) -> list[Params]:
         """The protocol's trials in order: the default, the anchors, then drawn settings with and without class weights.

@@ -84,18 +84,3 @@ def knn(shape: Shape) -> Space:
 
 def naive_bayes(shape: Shape) -> Space:
     return {"var_smoothing": Real(1e-5, 1000), "priors": Choice((None, (1 / shape.classes,) * shape.classes))}
-
-
-def extra_trees(shape: Shape) -> Space:
-    return {"min_samples_leaf": Integer(1, round(shape.rows**0.45)), "max_features": Real(0.1, 1.0, log=False)}
-
-
-def histogram_boosting(shape: Shape) -> Space:
-    return {
-        "learning_rate": Real(0.02, 0.3),
-        "max_iter": Integer(50, 500),
-        "max_leaf_nodes": Integer(3, min(512, max(63, shape.rows // 40))),
-        "min_samples_leaf": Integer(2, min(300, max(10, shape.rows // 6))),
-        "max_features": Real(0.3, 1.0, log=False),
-        "l2_regularization": Real(0.01, 100),
-    }

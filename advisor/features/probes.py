@@ -42,14 +42,13 @@ def unavailable(algorithm: Algorithm, shape: Shape) -> Probe | None:
 
 def probed_trials(algorithm: Algorithm, shape: Shape, portfolio: Portfolio) -> list[int]:
     """The numbers of the settings to probe: the algorithm's anchors, if it has any."""
-    if not algorithm.is_measured:
-        return list(range(1, 1 + algorithm.probe_settings))
-    return list(range(1, 1 + len(algorithm.anchors(shape)))) or portfolio[algorithm.key]
+    count = len(algorithm.anchors(shape)) or (0 if algorithm.is_measured else algorithm.probe_settings)
+    return list(range(1, 1 + count)) or portfolio[algorithm.key]
 
 
 def allowance_seconds(algorithm: Algorithm, shape: Shape, effort: Effort = "standard") -> float:
-    """It grows with the table, and so with the search that it may save. Small samples mislead most about boosters."""
-    growth = (shape.rows / 4000) ** 0.7 if algorithm.boosting else (shape.rows / 10_000) ** 0.35
+    """It grows with the table, and so with the search that it may save. Small samples mislead most about ensembles."""
+    growth = (shape.rows / 4000) ** 0.7 if algorithm.boosting or algorithm.hand_made else (shape.rows / 10_000) ** 0.35
     return algorithm.probe_seconds * max(1, growth) * (THOROUGH if effort == "thorough" else 1)
 
 

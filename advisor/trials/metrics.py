@@ -119,17 +119,17 @@ class Metric:
     class_weights: bool = False  # whether a search may use them; under the other metrics they only spoil probabilities
     needs_probabilities: bool = False
     lowest: float = 0.0
-    stand_in: str = ""  # for a user's scorer: the metric whose record the metamodels go by
+    similar_to: str = ""  # for a user's scorer: the metric whose record the metamodels go by
     naive_error: float = 0.0  # for a user's scorer: that of predicting a constant
 
     @property
     def measured_as(self) -> str:
-        return self.stand_in or self.name
+        return self.similar_to or self.name
 
     @property
     def served_as(self) -> str:
         """The metric whose algorithms suit it."""
-        return "log_loss" if self.needs_probabilities else "auc" if self.stand_in else self.name
+        return "log_loss" if self.needs_probabilities else "auc" if self.similar_to else self.name
 
     @property
     def highest(self) -> float:

@@ -147,7 +147,7 @@ class LabelledClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.labels_by_code_[self.estimator_.predict(X)]
+        return self.labels_by_code_[np.ravel(self.estimator_.predict(X))]  # CatBoost gives a column
 
     def predict_codes(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
         """Positions in `labels_by_code_`, and the probabilities if there are any, from one pass of the model."""

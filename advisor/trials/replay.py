@@ -132,9 +132,11 @@ def search_curves(scores: BlockScores, orders: np.ndarray, baseline: int = 0) ->
     return np.stack(steps, axis=1)
 
 
-def replay(measurement: Measurement, scores: BlockScores, drawn: np.ndarray, baseline: int = 0) -> Replay:
-    """Standard searches among the `drawn` trials, against the trial that is the `baseline`."""
-    orders = drawn[_orders(len(drawn), ALGORITHMS[measurement.algorithm].search_trials)]
+def replay(
+    measurement: Measurement, scores: BlockScores, drawn: np.ndarray, baseline: int = 0, trials: int = 0
+) -> Replay:
+    """Searches among the `drawn` trials, against the `baseline` trial. By default of the standard length."""
+    orders = drawn[_orders(len(drawn), trials or ALGORITHMS[measurement.algorithm].search_trials)]
     start, weights = scores.held_out[baseline], _resamples(scores.held_out.shape[1])
     curves = search_curves(scores, orders, baseline)
     gains = (curves - start).mean(axis=2)

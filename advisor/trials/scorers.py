@@ -120,6 +120,6 @@ def metric_of_scorer(given: Any, dataset: Dataset) -> Metric:
         class_weights=bool(is_of_labels),
         needs_probabilities=needs_probabilities,
         lowest=0 if is_error else -np.inf,
-        stand_in=like[is_error],
+        similar_to=like[is_error],
         naive_error=best - naive,
     )

@@ -81,7 +81,8 @@ class Session:
         def warm_start(search: Search) -> None:
             advised = None if self.advice_saw_held_out else self.advised(search)
             is_of_use = advised and (not search.algorithm.boosting or advised.rows_probed)
-            search.warm_start(advised.try_first if advised and is_of_use else {}, neighbours.get(search.algorithm.name))
+            try_first = advised.try_first if advised and is_of_use else None
+            search.warm_start(try_first or {}, neighbours.get(search.algorithm.name))
 
         def begin(algorithm: Algorithm) -> Search:
             kind, final_fits = BoosterSearch if algorithm.boosting else Search, 1 + WHOLE_TABLE_FITS * self._refits

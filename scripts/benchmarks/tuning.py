@@ -1,19 +1,16 @@
 """Races the tuner against Optuna's TPE and FLAML on large tables. docs/tuning.md gives the method.
 
-What RESULTS already holds is not run again, so a new tuner can meet the peers' stored scores.
+A new tuner can meet the peers' stored scores. The plot is saved beside RESULTS.
 Run it with nothing else on the machine.
 """
 
-import argparse
 import json
 import logging
-import os
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import joblib
@@ -21,20 +18,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from peers import MAX_STUDY_SECONDS, Race, flaml_search, flaml_zero_shot, optuna_tpe
+from unseen import Tables, parser_of
 
-from advisor.advice.registry import promote
 from advisor.algorithms import Params, select_algorithms
-from advisor.collection.plan import spread_over_families
-from advisor.collection.runner import Collection, CollectOptions
-from advisor.collection.sources import folder_sources
 from advisor.errors import InputError
 from advisor.knowledge.base import KnowledgeBase
-from advisor.knowledge.locations import read_portfolio
-from advisor.knowledge.records import DatasetRecord, Kind
-from advisor.knowledge.shards import add_shard
-from advisor.metalearning.examples import build_examples
-from advisor.metalearning.families import is_portfolio_family
-from advisor.metalearning.train import train
+from advisor.knowledge.records import DatasetRecord
 from advisor.reports.sheet import Sheet
 from advisor.tables import Dataset
 from advisor.trials.evaluator import Evaluator
@@ -57,35 +46,10 @@ PEERS: dict[str, Tuner] = {
 }
 
 
-def choose_tables(records: list[DatasetRecord], count: int) -> list[DatasetRecord]:
-    """One of each family, from the end of the order in which tables are measured, so that few leave the base."""
-
-    def makes_a_race(record: DatasetRecord) -> bool:
-        (lightgbm,), shape = select_algorithms(["lightgbm"], record.task), record.shape
-        is_quick = FEWEST_STUDY_TRIALS * trial_cost(lightgbm, shape.with_rows(shape.rows * 4 // 5)) <= MAX_STUDY_SECONDS
-        return shape.rows in ROWS and is_quick and not is_portfolio_family(record.provenance.family)
-
-    firsts: dict[str, DatasetRecord] = {}
-    for record in spread_over_families(filter(makes_a_race, records)):
-        firsts.setdefault(record.provenance.family, record)
-    return list(firsts.values())[::-1][:count]
-
-
-def knowledge_without(families: set[str], folder: Path) -> KnowledgeBase:
-    """A copy of the knowledge base that lacks these families. A model of it answers from then on."""
-    whole = KnowledgeBase.default()
-    kept = {key: d for key, d in whole.datasets().items() if d.provenance.family not in families}
-    parts: dict[Kind, list[Any]] = {
-        "datasets": list(kept.values()),
-        "measurements": [record for record in whole.measurements() if record.dataset in kept],
-        "descriptions": [record for record in whole.descriptions() if record.dataset in kept],
-    }
-    for kind, records in parts.items():
-        add_shard(folder / "base", kind, records)
-    knowledge = KnowledgeBase(folder / "base", None)
-    promote(train(build_examples(knowledge), read_portfolio(), threads=joblib.cpu_count()), {}, folder / "home")
-    os.environ["ADVISOR_HOME"] = str(folder / "home")
-    return knowledge
+def makes_a_race(record: DatasetRecord) -> bool:
+    (lightgbm,), shape = select_algorithms(["lightgbm"], record.task), record.shape
+    trial_seconds = trial_cost(lightgbm, shape.with_rows(shape.rows * 4 // 5))
+    return shape.rows in ROWS and FEWEST_STUDY_TRIALS * trial_seconds <= MAX_STUDY_SECONDS
 
 
 def ours(knowledge: KnowledgeBase, share: float, race: Race, study_seconds: float) -> Params:
@@ -133,37 +97,29 @@ def report(results: pd.DataFrame, plot: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="JSON lines; the plot is saved beside it")
-    parser.add_argument("folders", type=Path, nargs="+")
+    parser = parser_of(__doc__)
     parser.add_argument("--tables", type=int, default=24)
     parser.add_argument("--xgboost-tables", type=int, default=10, help="every second table, up to so many")
-    parser.add_argument("--only", nargs="+", metavar="NAME", help="choose among these tables")
     parser.add_argument("--peers-only", action="store_true")
     given = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
 
-    collection = Collection(KnowledgeBase.default(), CollectOptions(workers=joblib.cpu_count(), only="describe"))
-    sources = {s.name: s for f in given.folders for s in folder_sources(f) if not given.only or s.name in given.only}
-    collection.survey(list(sources.values()))
-    chosen = choose_tables(list(collection.datasets), given.tables)
-    races = [(table, "lightgbm") for table in chosen] + [(t, "xgboost") for t in chosen[::2][: given.xgboost_tables]]
+    tables, tuners = Tables(given, makes_a_race, given.tables), dict(PEERS)
+    races = [(table, "lightgbm") for table in tables.records]
+    races += [(table, "xgboost") for table in tables.records[::2][: given.xgboost_tables]]
+    if not given.peers_only:
+        knowledge = tables.hide_families()
+        tuners |= {f"ours, given {share:.0%}": partial(ours, knowledge, share) for share in OUR_SHARES}
     given.results.touch()
-    stored = [json.loads(line) for line in given.results.read_text().splitlines()]
-    with TemporaryDirectory() as folder:
-        tuners = dict(PEERS)
-        if not given.peers_only:
-            knowledge = knowledge_without({table.provenance.family for table in chosen}, Path(folder))
-            tuners |= {f"ours, given {share:.0%}": partial(ours, knowledge, share) for share in OUR_SHARES}
-        for table, algorithm in races:
-            race = {"table": table.provenance.name, "rows": table.shape.rows, "algorithm": algorithm}
-            seconds = {row["tuner"]: row["seconds"] for row in stored if race.items() <= row.items()}
-            if left := {name: tuner for name, tuner in tuners.items() if name not in seconds}:
-                dataset = sources[table.provenance.name].fetch()[1]
-                for row in run_race(dataset, algorithm, left, seconds.get(STUDY, 0)):
-                    with given.results.open("a") as file:
-                        print(json.dumps(race | row, default=float), file=file)
+    for table, algorithm in races:
+        race = {"table": table.provenance.name, "rows": table.shape.rows, "algorithm": algorithm}
+        stored = map(json.loads, given.results.read_text().splitlines())
+        seconds = {row["tuner"]: row["seconds"] for row in stored if race.items() <= row.items()}
+        if left := {name: tuner for name, tuner in tuners.items() if name not in seconds}:
+            for row in run_race(tables.dataset(table), algorithm, left, seconds.get(STUDY, 0)):
+                with given.results.open("a") as file:
+                    print(json.dumps(race | row, default=float), file=file)
     report(pd.read_json(given.results, lines=True), given.results.with_suffix(".png"))
 
 
