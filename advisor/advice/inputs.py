@@ -5,6 +5,7 @@ Every input is always there. One that doesn't apply, such as the balance of clas
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -57,11 +58,11 @@ class Leads:
         merits = metric.merit(scores, baseline := float(scores[0].mean()))
         return cls([probe.trials[index] for index in kept], runs, baseline, (merits - merits[0]).clip(-3, 3))
 
-    @property
+    @cached_property
     def mean(self) -> np.ndarray:
         return self.by_block.mean(axis=1)
 
-    @property
+    @cached_property
     def best(self) -> int:
         """The position of the best setting other than the baseline."""
         return 1 + int(np.nan_to_num(self.mean[1:]).argmax())

@@ -102,7 +102,6 @@ def _labels(
     algorithm, settings = ALGORITHMS[measurement.algorithm], stored_settings(measurement, shape)
     metrics = [metric for metric in TASKS[algorithm.task].metrics if algorithm.serves(metric.name)]
     other = metrics[family_number(measurement.dataset, algorithm.key) % len(metrics)]
-    terms = cache(lambda *drawn: parameter_terms([settings[number] for number in drawn]))
     for probe in probes:
         baseline = stand_in_baseline(measurement, shape)[0] if probe.own_baseline else 0
         slowdown = pace.slowdown(algorithm.key, measurement.speed_index, probe.speed_index)
@@ -112,15 +111,16 @@ def _labels(
             drawn = drawn_trials(measurement, settings, shape, metric)
             labels = _search_labels(replay(measurement, scores, drawn[drawn != baseline], baseline), slowdown)
             labels |= _try_first_labels(measurement, probe, Leads.of(probe, metric), scores, baseline)
+            means, is_usual = scores.held_out[drawn].mean(axis=1), metric is metrics[0] and not baseline
             labels |= {
                 "own_baseline": probe.own_baseline,
-                "baseline_rank": (scores.held_out[drawn].mean(axis=1) < scores.held_out[baseline].mean()).mean(),
+                "baseline_rank": (means < scores.held_out[baseline].mean()).mean(),
                 "settings_measured": len(drawn),
                 "default_level": float(as_level(scores.baseline_score, metric, table)),
                 "naive_error": table.naive_errors.get(metric.name, 1.0),
                 "gain_after_try_first": labels["gain"] - labels["try_first_gain"],
                 "unprobed_gain_after_try_first": labels["gain"] - labels["unprobed_try_first_gain"],
-                "importances": {} if baseline else importances(terms(*drawn), scores.held_out[drawn].mean(axis=1)),
+                "importances": importances(parameter_terms([settings[n] for n in drawn]), means) if is_usual else {},
                 "speed_index": probe.speed_index,  # of the machine whose clock all these seconds are on
                 "probe_seconds": probe.total_seconds,
                 "table_seconds": table.total_seconds * pace.slowdown(TABLE_PART, table.speed_index, probe.speed_index),

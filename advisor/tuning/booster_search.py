@@ -51,7 +51,8 @@ class BoosterSearch(Search):
 
     def seconds_to_finish(self) -> float:
         seconds = super().seconds_to_finish()
-        return seconds if seconds <= SCORING_SHARE * self._options.budget_seconds else 0
+        at_least = 2 * self.final_fit_seconds(self.attempts[0]) if self.best else 0
+        return seconds if max(seconds, at_least) <= SCORING_SHARE * self._options.budget_seconds else 0
 
     def follow(self, strategy: Strategy) -> None:
         super().follow(strategy)

@@ -10,6 +10,7 @@ from advisor.trials.evaluator import NO_DEADLINE, Deadline, Evaluator
 from advisor.trials.metrics import Metric, Predictions
 from advisor.trials.splits import into_blocks
 from advisor.trials.trial import FitOptions, Request
+from advisor.trials.worker import TIMEOUT
 from advisor.tuning.result import HeldOut, Measured
 from advisor.tuning.splits import TuningSplits
 
@@ -51,6 +52,8 @@ def score_held_out(
 ) -> HeldOut:
     requests = [Request(candidate, own, splits.final, FitOptions(keep_predictions=True)) for own in ({}, setting)]
     default, tuned = (future.result() for future in [evaluator.submit(request, deadline) for request in requests])
+    if TIMEOUT in (default.failure, tuned.failure):
+        raise InputError("not_scored", "The budget ran out before its fits on the searched rows were done.")
     if default.predictions is None or tuned.predictions is None:
         raise InputError("not_scored", f"A fit on the searched rows failed: {default.failure or tuned.failure}.")
     return compare(default.predictions, tuned.predictions, splits, metric)

@@ -100,15 +100,15 @@ def main() -> None:
     parser = parser_of(__doc__)
     parser.add_argument("--tables", type=int, default=24)
     parser.add_argument("--xgboost-tables", type=int, default=10, help="every second table, up to so many")
-    parser.add_argument("--peers-only", action="store_true")
+    parser.add_argument("--side", choices=("peers", "ours"), help="run only that one; ours needs a stored study")
     given = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
 
-    tables, tuners = Tables(given, makes_a_race, given.tables), dict(PEERS)
+    tables, tuners = Tables(given, makes_a_race, given.tables), {} if given.side == "ours" else dict(PEERS)
     races = [(table, "lightgbm") for table in tables.records]
     races += [(table, "xgboost") for table in tables.records[::2][: given.xgboost_tables]]
-    if not given.peers_only:
+    if given.side != "peers":
         knowledge = tables.hide_families()
         tuners |= {f"ours, given {share:.0%}": partial(ours, knowledge, share) for share in OUR_SHARES}
     given.results.touch()
@@ -116,7 +116,8 @@ def main() -> None:
         race = {"table": table.provenance.name, "rows": table.shape.rows, "algorithm": algorithm}
         stored = map(json.loads, given.results.read_text().splitlines())
         seconds = {row["tuner"]: row["seconds"] for row in stored if race.items() <= row.items()}
-        if left := {name: tuner for name, tuner in tuners.items() if name not in seconds}:
+        left = {name: tuner for name, tuner in tuners.items() if name not in seconds}
+        if left and STUDY in seconds | left:
             for row in run_race(tables.dataset(table), algorithm, left, seconds.get(STUDY, 0)):
                 with given.results.open("a") as file:
                     print(json.dumps(race | row, default=float), file=file)

@@ -28,8 +28,9 @@ def _finished(result):
 class FakeEvaluator(AbstractContextManager):
     n_jobs = 1
 
-    def __init__(self, splits, score=hill, seconds=lambda _algorithm, _params: 1.0):
+    def __init__(self, splits, score=hill, seconds=lambda _algorithm, _params: 1.0, trees=lambda _params: 0):
         self.now, self.splits, self.score, self.seconds, self._known = 0.0, splits, score, seconds, {}
+        self.trees = trees
 
     def _run(self, request, deadline):
         name, is_final = request.candidate.key, request.split is self.splits.final
@@ -45,7 +46,10 @@ class FakeEvaluator(AbstractContextManager):
         except ZeroDivisionError:
             return Trial(failure="ZeroDivisionError")
         return Trial(
-            scores=dict.fromkeys(("auc", "log_loss"), np.array([score])), predictions=score, fit_seconds=seconds
+            scores=dict.fromkeys(("auc", "log_loss"), np.array([score])),
+            predictions=score,
+            fit_seconds=seconds,
+            trees=min(self.trees(request.setting), request.candidate.max_trees),
         )
 
     def submit(self, request, deadline):

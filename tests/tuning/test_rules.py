@@ -5,7 +5,7 @@ from advisor.algorithms.space import Choice, Integer, Real, params_at
 from advisor.tuning.grids import grid_points
 from advisor.tuning.held_out import jackknife
 from advisor.tuning.neighbours import Neighbours
-from advisor.tuning.rules import gain_left, is_hopeless, next_warm_start
+from advisor.tuning.rules import gain_left, is_beyond_noise, is_hopeless, next_warm_start
 
 TWO_KINDS = np.array([[0, 2.0, 0, 2.1, 0], [0, -2.0, 1, 0, 3]])
 
@@ -54,3 +54,9 @@ def test_the_jackknife_of_a_mean_is_students_interval(rng):
 def test_one_block_says_nothing_about_the_interval():
     measured = jackknife(np.array([0.1, np.nan]), -1, 1)
     assert (measured.low, measured.high) == (-1, 1)
+
+
+def test_on_many_rows_one_standard_error_is_beyond_the_noise():
+    leads = np.array([0.004, -0.001, 0.003, -0.001, 0.003])
+    assert (is_beyond_noise(leads), is_beyond_noise(leads, on_many_rows=True)) == (False, True)
+    assert not is_beyond_noise(leads - 0.001, on_many_rows=True)

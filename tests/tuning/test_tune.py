@@ -78,6 +78,20 @@ def test_a_booster_is_handed_back_with_its_trees_and_no_class_weights():
     assert tuning.pipeline.predict_proba(frame)[:, 1].mean() == pytest.approx((frame.y == "class1").mean(), abs=0.03)
 
 
+def test_the_search_fits_nothing_that_the_advice_has_probed(monkeypatch):
+    fits, real = [], Evaluator._run
+
+    def noted(self, request, deadline):
+        if request.candidate.key == "lightgbm":
+            fits.append((repr(request.setting), len(request.split.train), request.split.held_out.min()))
+        return real(self, request, deadline)
+
+    monkeypatch.setattr(Evaluator, "_run", noted)
+    tuning = tune(make_frame(300), target="y", algorithms="lightgbm", trials=2, n_jobs=1)
+    assert tuning["lightgbm"].predicted_gain
+    assert len(set(fits)) == len(fits) <= 4 * 5 + 2  # the default and three anchors on five folds, and the held-out two
+
+
 def test_regression_is_scored_in_the_targets_unit_and_gains_a_share():
     frame = make_frame(300).assign(y=lambda rows: 5000 + 1000 * rows.a + 700 * np.sin(np.arange(300)))
     tuning = tune(frame, target="y", algorithms="decision_tree", trials=6)
@@ -169,7 +183,7 @@ def test_contenders_are_those_that_could_end_up_best():
 @pytest.mark.parametrize(
     ("option", "message"),
     [
-        ({"search": "best"}, "Unknown search 'best'. Choose from bayes"),
+        ({"search": "best"}, "Unknown search 'best'. Choose from local"),
         ({"trials": 0}, "trials must be a whole number"),
         ({"trials": 2.5}, "trials must be a whole number"),
         ({"budget": "soon"}, "The budget must be a time"),
