@@ -1,3 +1,8 @@
+import os
+
+# Before any library starts its threads: beside other tests, they spend longer waiting for each other than working.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
 import numpy as np
 import pytest
 

@@ -34,7 +34,9 @@ def forecast(algorithm="svm", default=0.8, gain=0.05, try_first=0.0, beats=0.9, 
         "gain_to_separate": around(separates, 0),
     }
     four_trials, matters = replace(ALGORITHMS[algorithm], n_settings=6), {"a": 0.3, "b": 0.69, "c": 0.01}
-    return Forecast(four_trials, metric, intervals, False, SHARES, matters, float(scale_gain(gain)), 0.3, 1.2, 0.0)
+    return Forecast(
+        four_trials, metric, intervals, True, False, SHARES, matters, float(scale_gain(gain)), 0.3, 1.2, 0.0
+    )
 
 
 FORECASTS = st.builds(

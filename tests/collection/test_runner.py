@@ -7,8 +7,10 @@ import time
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from advisor.algorithms import ALGORITHMS, Shape
+from advisor.cli import app
 from advisor.collection.runner import Collection, CollectOptions
 from advisor.collection.sources import folder_sources
 from advisor.errors import InputError
@@ -82,8 +84,7 @@ def test_a_run_killed_midway_resumes_to_the_same_result(folder, reference, home)
 
 
 def test_a_dry_run_prints_the_cost_and_writes_nothing(folder, home):
-    command = [sys.executable, "-m", "advisor.cli", "collect", "--folder", folder, "--dry-run", "--workers", "1"]
-    assert "of CPU time to measure" in subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+    assert "of CPU time to measure" in CliRunner().invoke(app, ["collect", f"--folder={folder}", "--dry-run"]).stdout
     assert not home.exists()
 
 

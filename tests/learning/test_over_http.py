@@ -6,9 +6,11 @@ from advisor.service.app import create_app
 from advisor.service.settings import Settings
 from tests.learning.bases import ALGORITHM, ship
 from tests.service.serving import BEARER, CHEAP, TABLE, TOKEN, refusal, serving, wait_for
+from tests.service.tasks import stay_cold
 
 
-def test_job_survives_a_restart_and_its_model_answers(maker, home, tmp_path):
+def test_job_survives_a_restart_and_its_model_answers(maker, home, tmp_path, monkeypatch):
+    monkeypatch.setattr("advisor.service.tasks.warm", stay_cold)
     # Large enough for one real table not to sway the gate.
     knowledge = KnowledgeBase(ship(tmp_path / "shipped", maker.records("shipped", 90)), home)
 

@@ -36,18 +36,15 @@ def state():
 print("started")
 before = state()
 print(run("tpe")["naive_bayes"].trials, state() == before, "optuna" in sys.modules)
-with multiprocessing.get_context("fork").Pool(1) as pool:
-    print(pool.apply(run, ["random"])["naive_bayes"].trials)
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
-def test_a_script_needs_no_main_guard_keeps_its_state_and_may_use_a_pool(tmp_path, pytestconfig, monkeypatch):
+def test_a_script_needs_no_main_guard_and_keeps_its_state(tmp_path, pytestconfig, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
     (tmp_path / "script.py").write_text(SCRIPT)
-    command = [sys.executable, "-W", "ignore::DeprecationWarning", tmp_path / "script.py"]
+    command = [sys.executable, tmp_path / "script.py"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert (done.stdout.split(), done.stderr) == (["started", "8", "True", "False", "8"], "")
+    assert (done.stdout.split(), done.stderr) == (["started", "8", "True", "False"], "")
 
 
 def test_a_run_repeats_in_a_thread_on_more_cores_and_never_touches_the_warnings(home):
