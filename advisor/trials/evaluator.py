@@ -44,6 +44,12 @@ def _run_trial(*args: Any) -> Trial | None:
     return run_trial(*args)
 
 
+def _receive_rows(key: str, rows: SplitRows) -> None:
+    from advisor.trials.fitting import receive_rows
+
+    receive_rows(key, rows)
+
+
 def _split_rows(dataset: Dataset, split: Split, with_given: bool) -> SplitRows:
     held_out = split.held_out
     weights = np.ones(len(held_out)) if dataset.weights is None else dataset.weights[held_out]
@@ -61,9 +67,12 @@ def _run_here(workers: Workers, dataset: Dataset, token: str, request: Request, 
     arguments = _run_trial, candidate, request.setting, request.options, deadline.cpu_seconds, key
     try:
         with workers.borrow() as worker:
-            trial = worker.call(*arguments, None, wall_seconds=deadline.wall_seconds) or worker.call(
-                *arguments, _split_rows(dataset, request.split, with_given), wall_seconds=deadline.wall_seconds
-            )
+            if (trial := worker.call(*arguments, wall_seconds=deadline.wall_seconds)) is None:
+                with workers.sending:
+                    rows = _split_rows(dataset, request.split, with_given)
+                    worker.call(_receive_rows, key, rows, wall_seconds=deadline.wall_seconds)
+                    del rows
+                trial = worker.call(*arguments, wall_seconds=deadline.wall_seconds)
             assert trial is not None
             return trial
     except WorkerLost as lost:

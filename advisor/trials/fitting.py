@@ -28,7 +28,7 @@ from advisor.trials.worker_process import cpu_deadline
 STOPPING_SEED = 3003
 REFIT_ROWS = 5000  # with fewer training rows, the ones spent on stopping would show in the score
 TRAINING_ROWS_SCORED = 500
-MAX_KEPT_BYTES = 2**29
+MAX_KEPT_BYTES = 2**27  # encoding a larger split again costs little beside its fits
 
 
 def stopping_split(dataset: Dataset, train: np.ndarray) -> Split:
@@ -156,11 +156,23 @@ def _run(candidate: Candidate, setting: Params, matrices: Matrices, options: Fit
 
 
 _matrices: dict[str, Matrices] = {}  # the one used last comes last
+_received: dict[str, SplitRows] = {}  # not encoded yet
 _warmed: set[str] = set()
 
 
 def forget_matrices() -> None:
     _matrices.clear()
+    _received.clear()
+
+
+def receive_rows(key: str, rows: SplitRows) -> None:
+    _received[key] = rows
+    _make_room(rows.rows.values.nbytes)
+
+
+def _make_room(size: int) -> None:
+    while _matrices and size + sum(kept.size for kept in _matrices.values()) > MAX_KEPT_BYTES:
+        del _matrices[next(iter(_matrices))]
 
 
 def _warm_up(candidate: Candidate) -> None:
@@ -178,10 +190,9 @@ def run_trial(
     options: FitOptions,
     cpu_seconds: float | None,
     key: str,
-    given: SplitRows | None,
 ) -> Trial | None:
     """None asks for the split's rows, which this worker doesn't hold under `key`."""
-    if key not in _matrices and given is None:
+    if key not in _matrices and key not in _received:
         return None
     started = time.thread_time()
     try:
@@ -191,11 +202,9 @@ def run_trial(
             sklearn.config_context(assume_finite=trusted, skip_parameter_validation=trusted),
             cpu_deadline(cpu_seconds),
         ):
-            if given:
-                _matrices[key] = Matrices(given, candidate)
-            _matrices[key] = _matrices.pop(key)
-            while len(_matrices) > 1 and sum(kept.size for kept in _matrices.values()) > MAX_KEPT_BYTES:
-                del _matrices[next(iter(_matrices))]
-            return _run(candidate, setting, _matrices[key], options)
+            matrices = Matrices(_received.pop(key), candidate) if key in _received else _matrices.pop(key)
+            _make_room(matrices.size)
+            _matrices[key] = matrices
+            return _run(candidate, setting, matrices, options)
     except Exception as error:  # whatever a fit raises costs that trial only
         return Trial(failure=describe_failure(error), fit_seconds=time.thread_time() - started)

@@ -76,7 +76,8 @@ class Worker:
 
     def call[T](self, function: Callable[..., T], *args: Any, wall_seconds: float) -> T:
         """`function(*args)` in the process, which raises what it raises, or WorkerLost."""
-        message = cloudpickle.dumps((function, args, self.memory_bytes))
+        arrays: list[pickle.PickleBuffer] = []  # apart, so that neither side copies them
+        message = cloudpickle.dumps((function, args, self.memory_bytes), buffer_callback=arrays.append)
         with self._calling:
             process = self.start()
             assert process.stdin and process.stdout
@@ -90,7 +91,7 @@ class Worker:
             timer.daemon = True
             try:
                 timer.start()
-                pickle.dump(message, process.stdin)
+                pickle.dump((message, arrays), process.stdin)
                 process.stdin.flush()
                 reply = pickle.load(process.stdout)
             except OSError, EOFError, pickle.UnpicklingError:
@@ -173,6 +174,7 @@ class Workers:
         self._busy: set[Worker] = set()
         self._closed = False
         self._lock = threading.Lock()
+        self.sending = threading.Lock()  # for large arguments, so that their copies here don't add up
 
     def _take(self) -> Worker:
         for source in (self._idle, _warm[os.getpid()]):

@@ -14,6 +14,8 @@ from typing import Any
 
 import cloudpickle
 
+Call = tuple[bytes, list[bytearray]]  # a pickle, and the contents of its arrays
+
 
 @contextmanager
 def cpu_deadline(seconds: float | None) -> Iterator[None]:
@@ -43,7 +45,7 @@ def _memory_limit(size: int | None) -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
 
 
-def _listen(calls: SimpleQueue[bytes], stream: Any) -> None:
+def _listen(calls: SimpleQueue[Call], stream: Any) -> None:
     """On a thread of its own, so that a busy worker still leaves with a parent that was killed."""
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
@@ -51,10 +53,9 @@ def _listen(calls: SimpleQueue[bytes], stream: Any) -> None:
     os._exit(0)
 
 
-def _answer(call: bytes) -> bytes:
+def _answer(call: Call) -> bytes:
     try:
-        function, args, memory_bytes = pickle.loads(call)
-        del call
+        function, args, memory_bytes = pickle.loads(call[0], buffers=call[1])
         with _memory_limit(memory_bytes):
             return cloudpickle.dumps((function(*args), None))
     except Exception as error:
@@ -69,7 +70,7 @@ def serve(preload: list[str]) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for stream in (0, 1):  # whatever a library prints or reads must not get among the calls
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    calls: SimpleQueue[bytes] = SimpleQueue()
+    calls: SimpleQueue[Call] = SimpleQueue()
     threading.Thread(target=_listen, args=(calls, requests), daemon=True).start()
     for module in preload:
         with suppress(Exception):  # the call that needs it will say why it can't be loaded
