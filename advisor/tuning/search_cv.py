@@ -12,13 +12,15 @@ from sklearn.pipeline import Pipeline
 
 from advisor.advice.advise import advise_dataset
 from advisor.advice.options import DEFAULT_MIN_GAIN, MAX_TRIALS, AdviceOptions, require_whole
+from advisor.advice.own_estimator import task_served
+from advisor.advice.own_rows import load_for_model
 from advisor.advice.result import Advice
 from advisor.algorithms import Algorithm, Params, Shape
-from advisor.algorithms.own import changed_params, recognise
+from advisor.algorithms.own import in_built_in_space, recognise
 from advisor.durations import parse_seconds
 from advisor.errors import InputError
-from advisor.tables import TableOptions, load_dataset
-from advisor.trials.metrics import Metric, find_metric
+from advisor.table_options import TableOptions, TaskName
+from advisor.trials.metrics import Metric, find_metric, is_ours
 from advisor.trials.pipeline import AmountRegressor, LabelledClassifier
 from advisor.trials.tasks import TASKS
 from advisor.tuning.objective import BATCH
@@ -40,10 +42,6 @@ def _innermost(estimator: Any) -> tuple[Any, str]:
     return model, f"{name}__{prefix}"
 
 
-def _changed(model: Any, algorithm: Algorithm) -> Params:
-    return {name: value for name, value in changed_params(model).items() if name not in algorithm.fixed}
-
-
 def _shape(matrix: Any, y: Any, algorithm: Algorithm) -> Shape:
     """Also of a table that is too small to be read as a dataset."""
     rows, *columns = matrix.shape if hasattr(matrix, "shape") else np.asarray(matrix).shape
@@ -55,8 +53,8 @@ def _shape(matrix: Any, y: Any, algorithm: Algorithm) -> Shape:
 class AdvisedSearchCV(BaseSearchCV):  # type: ignore[misc]
     """Cross-validates the estimator as it is and, if the advice says that it pays, `trials` draws from `space`.
 
-    One of the advisor's algorithms needs no `space`, also at the end of a pipeline. Where there can be no advice, as
-    for another estimator, another scorer or a very small table, `advice_` is None and the search always runs.
+    One of the advisor's algorithms needs no `space`, also at the end of a pipeline; nor do the estimators that `advise`
+    has a space for. Where there can be no advice, as on a very small table, `advice_` is None and the search runs.
     Trials run in fours, and none start after the `budget`. All else is as in RandomizedSearchCV.
     """
 
@@ -100,35 +98,33 @@ class AdvisedSearchCV(BaseSearchCV):  # type: ignore[misc]
         self.advice_, self._candidates = self._plan(X, y, params)
         return super().fit(X, y, **params)
 
-    def _metric(self, algorithm: Algorithm) -> Metric | None:
+    def _metric(self, task: TaskName) -> Metric:
         try:
-            return find_metric(self.scoring or _SCORE_METHODS[algorithm.task])
+            return find_metric(self.scoring or _SCORE_METHODS[task])
         except InputError:
-            return None
+            return TASKS[task].metric(None)
+
+    def _built_in_space(self, X: Any, y: Any) -> dict[str, Any]:
+        model, prefix = _innermost(self.estimator)
+        algorithm = recognise(model) or in_built_in_space(model, model, task_served(model), "")
+        if y is None:
+            raise InputError("bad_labels", "This estimator requires y to be passed, but the target y is None.")
+        has_steps = isinstance(self.estimator, Pipeline) and len(self.estimator) > 1
+        shape = _shape(clone(self.estimator[:-1]).fit_transform(X, y) if has_steps else X, y, algorithm)
+        return as_sklearn(plain_space(algorithm, shape, self._metric(algorithm.task)), prefix)
 
     def _plan(self, X: Any, y: Any, params: Params) -> tuple[Advice | None, list[Params]]:
-        (model, prefix), space, advice = _innermost(self.estimator), self.space, None
-        if algorithm := recognise(model):
-            if y is None:
-                raise InputError("bad_labels", "This estimator requires y to be passed, but the target y is None.")
-            has_steps = isinstance(self.estimator, Pipeline) and len(self.estimator) > 1
-            matrix = clone(self.estimator[:-1]).fit_transform(X, y) if has_steps else X
-            metric = self._metric(algorithm)
-            advice = self._ask(matrix, y, params, algorithm, _changed(model, algorithm), metric) if metric else None
-            if space is None:
-                metric = metric or TASKS[algorithm.task].metric(None)
-                space = as_sklearn(plain_space(algorithm, _shape(matrix, y, algorithm), metric), prefix)
-        elif space is None:
-            raise InputError("bad_option", f"There is no built-in space for {type(model).__name__}. Give space=.")
-        drawn, own = self._draw(space), self.estimator.get_params()
+        drawn = self._draw(self._built_in_space(X, y) if self.space is None else self.space)
+        own, advice = self.estimator.get_params(), self._ask(X, y, params)
         candidates = [{name: own[name] for setting in drawn for name in setting if name in own}]
         if advice is None:
             return None, candidates + drawn
-        row = advice.advice[0]
-        if self.space is not None:  # the advice's one setting may lie outside it
+        row, prefix = advice.advice[0], _innermost(self.estimator)[1]
+        if self.space is not None:  # the advice's one setting is plain values, which a space need not be
             return advice, candidates + drawn * bool(row.tune)
         if row.try_first and row.action != "use_default":
-            candidates.append({prefix + name: value for name, value in row.try_first.items()})
+            first = {prefix + name.rpartition("__")[2]: value for name, value in row.try_first.items()}
+            candidates.append({name: value for name, value in first.items() if name in drawn[0]})
         return advice, candidates + drawn * (row.action == "tune")
 
     def _draw(self, space: Any) -> list[Params]:
@@ -137,19 +133,23 @@ class AdvisedSearchCV(BaseSearchCV):  # type: ignore[misc]
         count = len(ParameterSampler(space, self.trials))  # a small grid has fewer
         return list(ParameterSampler(space, count, random_state=seed))
 
-    def _ask(self, X: Any, y: Any, params: Params, algorithm: Algorithm, own: Params, metric: Metric) -> Advice | None:
+    def _ask(self, X: Any, y: Any, params: Params) -> Advice | None:
+        if y is None or not (isinstance(self.scoring, str | None) or callable(self.scoring)):  # several metrics
+            return None
         try:
+            metric = self.scoring or _SCORE_METHODS[task_served(self.estimator)]
             options = AdviceOptions(
-                algorithms=(algorithm.name,),
-                metric=metric.name,
+                metric=metric if is_ours(metric) else None,
                 min_gain=self.min_gain,
                 trials=min(self.trials, MAX_TRIALS),
                 budget_seconds=parse_seconds(self.budget),
-                settings=own,
+                estimator=self.estimator,
+                space=self.space,
                 seed=self.random_state if isinstance(self.random_state, int) else 0,
             )
-            reading = TableOptions(task=algorithm.task, group=params.get("groups"), weight=params.get("sample_weight"))
-            return advise_dataset(load_dataset(X, reading, y), options)
+            reading = TableOptions(group=params.get("groups"), weight=params.get("sample_weight"))
+            splitter = self.cv if hasattr(self.cv, "split") else None  # pairs of rows may be an iterator
+            return advise_dataset(load_for_model(X, y, reading, metric, self.estimator, splitter)[0], options)
         except InputError:  # the estimator itself will say if the input is wrong
             return None
 

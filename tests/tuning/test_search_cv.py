@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -8,7 +10,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
-from advisor import AdvisedSearchCV, InputError
+from advisor import AdvisedSearchCV, InputError, PreparedTable
 from advisor.advice.advise import advise_dataset
 from tests.samples import make_frame
 
@@ -29,6 +31,25 @@ def test_it_searches_only_where_the_advice_says_so(monkeypatch, action, tried):
     assert [params["svc__C"] for params in search.cv_results_["params"]][:2] == [0.5, 2.0][:tried]
     assert len(search.cv_results_["params"]) == tried
     assert search.best_params_["svc__C"] == search.best_estimator_[-1].C
+
+
+def test_the_advice_is_not_fooled_by_steps_that_see_the_labels(rng):
+    search = AdvisedSearchCV(make_pipeline(SelectKBest(k=20), SVC()), scoring="roc_auc", trials=1, cv=2)
+    search.fit(rng.normal(size=(120, 900)), np.arange(120) % 2)
+    assert search.advice_["svm"].default_score.expected < 0.68
+
+
+def test_extra_trees_are_advised_on_without_a_space():
+    search = AdvisedSearchCV(make_pipeline(ExtraTreesClassifier(3, max_features=0.1)), trials=2, cv=2).fit(X, Y)
+    assert search.advice_["extra_trees"].basis == "probes"
+    assert search.cv_results_["params"][0]["extratreesclassifier__max_features"] == 0.1
+
+
+def test_our_own_pipeline_is_advised_on_from_raw_rows():
+    rows = FRAME.drop(columns="y")
+    search = AdvisedSearchCV(PreparedTable(FRAME).pipeline("decision_tree"), trials=2, cv=2).fit(rows, Y)
+    assert search.advice_["decision_tree"].basis == "measured"
+    assert "model__estimator__max_depth" in search.best_params_
 
 
 def test_a_table_too_small_for_advice_is_just_searched():
