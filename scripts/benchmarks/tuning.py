@@ -78,22 +78,31 @@ def run_race(dataset: Dataset, name: str, tuners: dict[str, Tuner], study_second
         yield {"tuner": tuner, "seconds": seconds, "time": seconds / study_seconds, "gain": gain, "params": params}
 
 
+def mean_with_interval(values: pd.Series) -> tuple[float, float, float]:
+    means = np.random.default_rng(0).choice(values, (2000, len(values))).mean(axis=1)
+    return values.mean(), *np.quantile(means, [0.025, 0.975])
+
+
 def report(results: pd.DataFrame, plot: Path) -> None:
-    rows, figure = [], Figure(figsize=(11, 4), layout="constrained")
-    by_algorithm = results.groupby("algorithm")
+    """Of the races that every tuner has run. A few tables have most of the gain, so differences are paired."""
+    tuners = results.groupby(["algorithm", "table"])["tuner"].transform("nunique")
+    by_algorithm = results[tuners == tuners.max()].set_index("table").groupby("algorithm")
+    rows, figure = [], Figure(figsize=(6 * len(by_algorithm), 4), layout="constrained")
     for axes, (algorithm, races) in zip(
         figure.subplots(1, len(by_algorithm), squeeze=False)[0], by_algorithm, strict=True
     ):
+        study = races.loc[races["tuner"] == STUDY, "gain"]
         for tuner, own in races.groupby("tuner", sort=False):
-            gain, spent = own["gain"].mean(), own["time"].mean()
-            means = np.random.default_rng(0).choice(own["gain"], (2000, len(own))).mean(axis=1)
-            low, high = np.quantile(means, [0.025, 0.975])
-            rows.append([algorithm, tuner, str(len(own)), f"{spent:.0%}", f"{gain:+.4f} ({low:+.4f} to {high:+.4f})"])
+            (gain, low, high), spent = mean_with_interval(own["gain"]), own["time"].mean()
+            lead = "{:+z.4f} ({:+z.4f} to {:+z.4f})".format(*mean_with_interval(own["gain"] - study))
+            figures = f"{spent:.0%}", f"{gain:+.4f}", f"{own['gain'].median():+.4f}", "-" if tuner == STUDY else lead
+            rows.append([algorithm, tuner, str(len(own)), *figures])
             axes.errorbar(spent, gain, [[max(0, gain - low)], [max(0, high - gain)]], marker="o", label=tuner)
-        axes.set(title=algorithm, xscale="log", xlabel="share of the study's time", ylabel="mean held-out gain")
+        axes.set(title=algorithm, xlabel="share of the study's time", ylabel="mean held-out gain")
         axes.legend()
     figure.savefig(plot)
-    print(Sheet("", ["algorithm", "tuner", "tables", "time used", "mean held-out gain"], rows).as_markdown())
+    headers = ["algorithm", "tuner", "tables", "time used", "mean gain", "median gain", "mean lead over the study"]
+    print(Sheet("", headers, rows).as_markdown())
 
 
 def main() -> None:
