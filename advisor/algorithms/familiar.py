@@ -92,7 +92,7 @@ _CATBOOST = Familiar(
     _catboost_space,
     _catboost_anchors,
     CostModel(overhead=0.5, scale=0.12, rows_power=0.85, width_power=0.4, classes_power=1.0, features_a_unit=50),
-    probe_seconds=6.0,
+    probe_seconds=14.0,  # its default overfits a small sample far more than a whole table
 )
 _BY_CLASS = {
     (library, stem + ending): familiar

@@ -20,11 +20,12 @@ from advisor.trials.measure import measure
 from advisor.trials.protocol import folds_to_run
 from advisor.trials.replay import block_scores, replay
 
-# The module, the class without its task, and how many tables it is searched on.
+TABLES = 25
+# The module, and the class without its task.
 ESTIMATORS = {
-    "histogram": ("sklearn.ensemble", "HistGradientBoosting", 25),
-    "extra-trees": ("sklearn.ensemble", "ExtraTrees", 25),
-    "catboost": ("catboost", "CatBoost", 15),
+    "histogram": ("sklearn.ensemble", "HistGradientBoosting"),
+    "extra-trees": ("sklearn.ensemble", "ExtraTrees"),
+    "catboost": ("catboost", "CatBoost"),
 }
 
 
@@ -34,25 +35,27 @@ def suits(record: DatasetRecord) -> bool:
     return folds_to_run(shape) <= 2 and shape.rows <= 20_000 and shape.width <= 40 and shape.classes <= 3
 
 
-def compare(dataset: Dataset, name: str) -> dict[str, Any]:
-    module, stem, _ = ESTIMATORS[name]
-    estimator = getattr(import_module(module), stem + ("Classifier" if dataset.class_names else "Regressor"))()
-    options = AdviceOptions(estimator=estimator)
-    (advised,), question = advise_dataset(dataset, options).advice, Question.of(dataset, options)
-    assert advised.gain is not None
+def search(dataset: Dataset, question: Question) -> dict[str, Any]:
     algorithm = replace(question.algorithms[0], hand_made=None)
     with Evaluator(dataset, n_jobs=joblib.cpu_count()) as evaluator:
         measured, _ = measure(evaluator, algorithm)
     scores = block_scores(measured, question.metric)
     assert scores is not None
     found = replay(measured, scores, np.arange(1, measured.n_trials), trials=algorithm.search_trials)
-    return {
-        "tune": advised.tune,
-        "pays": found.pays(DEFAULT_MIN_GAIN),
-        "predicted": advised.gain.expected,
-        "gain": found.gain[-1],
-        "covered": bool(advised.gain.low <= round(found.gain[-1], 4) <= advised.gain.high),
-    }
+    return {"pays": found.pays(DEFAULT_MIN_GAIN), "gain": found.gain[-1]}
+
+
+def compare(dataset: Dataset, name: str, stored: dict[str, Any] | None) -> dict[str, Any]:
+    module, stem = ESTIMATORS[name]
+    estimator = getattr(import_module(module), stem + ("Classifier" if dataset.class_names else "Regressor"))()
+    options = AdviceOptions(estimator=estimator)
+    (advised,), found = (
+        advise_dataset(dataset, options).advice,
+        stored or search(dataset, Question.of(dataset, options)),
+    )
+    assert advised.gain is not None
+    covered = bool(advised.gain.low <= round(found["gain"], 4) <= advised.gain.high)
+    return found | {"tune": advised.tune, "predicted": advised.gain.expected, "covered": covered}
 
 
 def report(results: pd.DataFrame) -> None:
@@ -74,17 +77,17 @@ def report(results: pd.DataFrame) -> None:
 def main() -> None:
     parser = parser_of(__doc__)
     parser.add_argument("--estimators", nargs="+", choices=ESTIMATORS, default=list(ESTIMATORS))
+    parser.add_argument("--advise-again", action="store_true", help="and keep the stored searches")
     given = parser.parse_args()
-    tables = Tables(given, suits, max(count for *_, count in ESTIMATORS.values()))
+    tables = Tables(given, suits, TABLES)
     tables.hide_families()
     given.results.touch()
-    done = {(row["table"], row["estimator"]) for row in map(json.loads, given.results.read_text().splitlines())}
+    rows = {(row["table"], row["estimator"]): row for row in map(json.loads, given.results.read_text().splitlines())}
     for name in given.estimators:
-        for record in tables.records[: ESTIMATORS[name][2]]:
-            if (table := record.provenance.name, name) not in done:
-                row = {"table": table, "estimator": name} | compare(tables.dataset(record), name)
-                with given.results.open("a") as file:
-                    print(json.dumps(row), file=file)
+        for record in tables.records:
+            if (key := (record.provenance.name, name)) not in rows or given.advise_again:
+                rows[key] = {"table": key[0], "estimator": name} | compare(tables.dataset(record), name, rows.get(key))
+                given.results.write_text("".join(f"{json.dumps(row)}\n" for row in rows.values()))
     report(pd.read_json(given.results, lines=True))
 
 
