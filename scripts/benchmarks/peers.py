@@ -48,9 +48,9 @@ class Race:
         return encoder.fit_transform(rows.values, labels), labels
 
 
-def optuna_tpe(race: Race) -> Params:
+def optuna_tpe(race: Race, trials: int = STUDY_TRIALS, seconds: float = MAX_STUDY_SECONDS) -> Params:
     """In our space and on our folds, with early stopping, and a trial on each core."""
-    space, deadline = as_optuna(race.candidate.space), Deadline(until=time.monotonic() + MAX_STUDY_SECONDS)
+    space, deadline = as_optuna(race.candidate.space), Deadline(until=time.monotonic() + seconds)
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
 
     def run_one() -> None:
@@ -63,7 +63,7 @@ def optuna_tpe(race: Race) -> Params:
         score = np.mean([np.nanmean(fit.scores[race.metric.name]) for fit in fits])
         study.tell(asked, float(race.metric.merit(score, 1)))
 
-    joblib.Parallel(race.evaluator.n_jobs, backend="threading")(joblib.delayed(run_one)() for _ in range(STUDY_TRIALS))
+    joblib.Parallel(race.evaluator.n_jobs, backend="threading")(joblib.delayed(run_one)() for _ in range(trials))
     return study.best_params | study.best_trial.user_attrs
 
 
