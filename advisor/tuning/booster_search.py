@@ -128,11 +128,10 @@ class BoosterSearch(Search):
 
     def _validate_slowed(self, short: Attempt, length: float, affordable: float) -> None:
         assert self.best is not None
-        most_trees = round(min(MOST_TREES / TREE_GROWTH, affordable * np.median(short.trees)))
-        self._long, slowed = (
-            replace(self.candidate, max_trees=most_trees),
-            Attempt(self._slowed(short, length), "finish"),
-        )
+        trees, slowed = float(np.median(short.trees)), Attempt(self._slowed(short, length), "finish")
+        if _trees_wanted(short) == 1:  # with its trees known, it gives up no rows to stop on, like the baseline
+            slowed.setting["n_estimators"] = round(TREE_GROWTH * trees * max(1, length))
+        self._long = replace(self.candidate, max_trees=round(min(MOST_TREES / TREE_GROWTH, affordable * trees)))
         self._run(slowed, self.best, ())
         # The short trial was picked for its luck too, so it takes more than a lead to prefer it.
         if self.best is short and slowed.status == "complete" and not self._is_clearly_better(short, slowed):

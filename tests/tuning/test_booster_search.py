@@ -15,7 +15,7 @@ def score(_algorithm, params, fold):
 
 
 def trees(params):
-    return round(5 / params["learning_rate"]) if params else 0
+    return round(5 / params["learning_rate"]) if params and "n_estimators" not in params else 0
 
 
 def seconds(_algorithm, params):
