@@ -163,6 +163,7 @@ def train(
     portfolio: Portfolio,
     *,
     stages: tuple[StageName, ...] = get_args(StageName),
+    quantities: tuple[str, ...] = tuple(QUANTITIES),
     threads: int = 1,
     on_progress: OnProgress = lambda *_: None,
 ) -> Model:
@@ -171,7 +172,7 @@ def train(
     # Without probes, nothing is known of a user's own settings.
     rows = {stage: (stage == "standard") | ~labels["own_baseline"].to_numpy() for stage in stages}
     given = {stage: (examples.where(rows[stage]), folds[rows[stage]]) for stage in stages}
-    wanted = [(stage, name) for stage in stages for name in QUANTITIES]
+    wanted = [(stage, name) for stage in stages for name in quantities]
     fitting = Parallel(threads, backend="threading", return_as="generator")
     heads: dict[StageName, dict[str, _TrainedHead]] = {stage: {} for stage in stages}
     for done, trained in enumerate(fitting(delayed(_train_head)(*given[stage], stage, name) for stage, name in wanted)):

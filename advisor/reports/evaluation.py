@@ -86,7 +86,7 @@ def _by_figure(title: str, methods: ByMethod, names: tuple[str, ...], others: tu
     return Sheet(title, ["figure", "tables", *(METHOD_NAMES[m] for m in ("advisor", *others))], rows)
 
 
-def slice_sheet(title: str, first: str, slices: dict[str, ByMethod], others: tuple[str, ...] = RIVALS) -> Sheet:
+def _by_slice(title: str, first: str, slices: dict[str, ByMethod], others: tuple[str, ...] = RIVALS) -> Sheet:
     def tables(methods: ByMethod) -> str:
         return str(max((figure["datasets"] for figure in methods["advisor"].values()), default=0))
 
@@ -118,12 +118,12 @@ def evaluation_sheets(report: dict[str, Any]) -> dict[str, list[Sheet]]:
             _by_figure(f"LightGBM and XGBoost: {title}", methods, LARGE_TABLE_FIGURES, RIVALS)
             for title, methods in report["large_boosters"].items()
         ],
-        "algorithms": [slice_sheet("By algorithm", "algorithm", report["algorithms"])],
-        "sizes": [slice_sheet("By size", "size", report["sizes"])],
-        "metrics": [slice_sheet("By metric", "metric", report["metrics"])],
-        "own_settings": [slice_sheet("Your own settings as the baseline", "baseline", report["own_settings"])],
+        "algorithms": [_by_slice("By algorithm", "algorithm", report["algorithms"])],
+        "sizes": [_by_slice("By size", "size", report["sizes"])],
+        "metrics": [_by_slice("By metric", "metric", report["metrics"])],
+        "own_settings": [_by_slice("Your own settings as the baseline", "baseline", report["own_settings"])],
         "label_noise": [
-            slice_sheet("Against a second search on other folds", "algorithm", report["label_noise"], ("second_run",))
+            _by_slice("Against a second search on other folds", "algorithm", report["label_noise"], ("second_run",))
         ],
     }
 
