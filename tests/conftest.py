@@ -2,6 +2,7 @@ import os
 
 # Before any library starts its threads: beside other tests, they spend longer waiting for each other than working.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # starting workers is the tests' main cost, so those that need two ask for them
 
 import numpy as np
 import pytest

@@ -16,7 +16,9 @@ from advisor.algorithms.boosters import ANCHOR_RATE, MOST_TREES, patience
 from advisor.algorithms.space import Real
 from advisor.features.probes import PROBE_TREES
 from advisor.trials.candidate import Candidate
+from advisor.trials.evaluator import Deadline
 from advisor.tuning.attempt import TREE_GROWTH, Attempt
+from advisor.tuning.held_out import held_out_request
 from advisor.tuning.objective import BudgetSpent, Point, Strategy
 from advisor.tuning.result import Origin
 from advisor.tuning.search import Search
@@ -131,6 +133,10 @@ class BoosterSearch(Search):
         trees, slowed = float(np.median(short.trees)), Attempt(self._slowed(short, length), "finish")
         if _trees_wanted(short) == 1:  # with its trees known, it gives up no rows to stop on, like the baseline
             slowed.setting["n_estimators"] = round(TREE_GROWTH * trees * max(1, length))
+            if short is self.best and self._evaluator.n_jobs > len(short.scores):
+                # It will most likely be handed back, and a core is idle. No choice reads this fit.
+                request = held_out_request(self._splits, self.candidate, slowed.setting)
+                self._evaluator.submit(request, Deadline(until=self.deadline()))
         self._long = replace(self.candidate, max_trees=round(min(MOST_TREES / TREE_GROWTH, affordable * trees)))
         self._run(slowed, self.best, ())
         # The short trial was picked for its luck too, so it takes more than a lead to prefer it.

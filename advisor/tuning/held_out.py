@@ -42,6 +42,10 @@ def compare(default: Predictions, tuned: Predictions, splits: TuningSplits, metr
     )
 
 
+def held_out_request(splits: TuningSplits, candidate: Candidate, setting: Params) -> Request:
+    return Request(candidate, setting, splits.final, FitOptions(keep_predictions=True))
+
+
 def score_held_out(
     evaluator: Evaluator,
     splits: TuningSplits,
@@ -50,7 +54,7 @@ def score_held_out(
     metric: Metric,
     deadline: Deadline = NO_DEADLINE,
 ) -> HeldOut:
-    requests = [Request(candidate, own, splits.final, FitOptions(keep_predictions=True)) for own in ({}, setting)]
+    requests = [held_out_request(splits, candidate, own) for own in ({}, setting)]
     default, tuned = (future.result() for future in [evaluator.submit(request, deadline) for request in requests])
     if TIMEOUT in (default.failure, tuned.failure):
         raise InputError("not_scored", "The budget ran out before its fits on the searched rows were done.")

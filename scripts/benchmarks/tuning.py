@@ -99,7 +99,7 @@ def report(results: pd.DataFrame, plot: Path) -> None:
             rows.append([algorithm, tuner, str(len(own)), *figures])
             axes.errorbar(spent, gain, [[max(0, gain - low)], [max(0, high - gain)]], marker="o", label=tuner)
         axes.set(title=algorithm, xlabel="share of the study's time", ylabel="mean held-out gain")
-        axes.legend()
+        axes.legend(loc="upper center")
     figure.savefig(plot)
     headers = ["algorithm", "tuner", "tables", "time used", "mean gain", "median gain", "mean lead over the study"]
     print(Sheet("", headers, rows).as_markdown())

@@ -21,7 +21,7 @@ def wait_for(condition):
     give_up = time.monotonic() + PATIENCE_SECONDS
     while not (found := condition()):
         assert time.monotonic() < give_up, "it never happened"
-        time.sleep(0.05)
+        time.sleep(0.15)
     return found
 
 
