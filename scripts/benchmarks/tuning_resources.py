@@ -47,8 +47,8 @@ def report_memory(table: Path) -> None:
 def cluster_seconds(table: Path, workers: int, trials: int) -> float:
     with LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         asked = {"algorithms": "lightgbm", "scheduler": cluster.scheduler_address, "budget": "1h"}
-        tune(pd.read_parquet(table).sample(FEW_ROWS, random_state=0), trials=4, **asked)  # type: ignore[arg-type]
-        return tune(table, trials=trials, **asked).seconds  # type: ignore[arg-type]
+        tune(pd.read_parquet(table).sample(FEW_ROWS, random_state=0), trials=4, **asked)
+        return tune(table, trials=trials, **asked).seconds
 
 
 def main() -> None:
