@@ -8,7 +8,7 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q advisor  # the tests start many processes
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

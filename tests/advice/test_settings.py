@@ -16,7 +16,8 @@ def resolved(settings, *names):
 def test_your_settings_are_the_baseline_and_are_not_changed():
     settings = {"max_depth": 1}
     stump, sound = (
-        advise(make_frame(600), algorithms="decision_tree", settings=s) for s in (settings, {"min_samples_leaf": 30})
+        advise(make_frame(600), algorithms="decision_tree", settings=s, min_gain=0.03)
+        for s in (settings, {"min_samples_leaf": 30})
     )
     assert stump["decision_tree"].default_score.expected < sound["decision_tree"].default_score.expected - 0.05
     assert (stump.retuning_pays, sound.retuning_pays) == (True, False)
